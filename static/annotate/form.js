@@ -1,0 +1,104 @@
+// An item's questions. A widget is a function of (question, advance) that gives:
+//   element          what to show
+//   value()          its columns as entered so far, or nothing
+//   fill(answer)     show an answer; {} clears
+//   press(key)       optional: act on a key, and say whether it did
+//   problem()        optional: {message, at, missing} if what is entered cannot be sent
+//   entry            optional: the element that takes the focus
+
+import { byId, el } from "./dom.js";
+import { named } from "./item.js";
+import { choice } from "./widgets/choice.js";
+import { duration } from "./widgets/duration.js";
+import { judgement } from "./widgets/judgement.js";
+import { phrases } from "./widgets/phrases.js";
+import { scale } from "./widgets/scale.js";
+
+const WIDGETS = { choice, multi_choice: choice, duration, judgement, phrases, scale };
+const UNANSWERED = "This needs an answer.";
+let fields = [];
+let current;
+
+function markCurrent(field) {
+  current = field;
+  for (const { box } of fields) box.classList.toggle("current", box === field.box);
+}
+
+export function focus(field = current, at = field?.entry ?? field?.box) {
+  if (!field) return;
+  markCurrent(field);
+  at.focus({ preventScroll: true });
+  field.box.scrollIntoView({ block: "nearest" });
+}
+
+const move = (step) => focus(fields[fields.indexOf(current) + step]);
+
+function build(question, names) {
+  const field = { question, ...WIDGETS[question.kind](question, () => move(1)) };
+  const clear = el("button.clear", { type: "button", tabIndex: -1, onclick: () => field.fill({}) }, "Clear");
+  const prompt = el("legend", { id: `prompt-${question.name}`, dir: "auto" }, ...named(question.prompt, names));
+  if (!question.required) prompt.append(el("small", {}, " optional"));
+  field.error = el("p.error", { role: "alert" });
+  field.box = el("fieldset", { tabIndex: -1, name: question.name },
+    prompt,
+    question.hint && el("p.hint", { dir: "auto" }, ...named(question.hint, names)),
+    field.element,
+    field.error,
+    !question.required && clear,
+  );
+  field.box.addEventListener("focusin", () => markCurrent(field));
+  for (const type of ["input", "click"]) field.box.addEventListener(type, () => field.error.replaceChildren());
+  return field;
+}
+
+export function show(questions, names, answer = {}) {
+  fields = questions.map((question) => build(question, names));
+  byId("questions").replaceChildren(...fields.map(({ box }) => box));
+  for (const field of fields) field.fill(answer);
+  markCurrent(fields[0]);
+}
+
+export const entered = () => Object.assign({}, ...fields.map((field) => field.value()));
+
+function complain(field, message, at) {
+  field.error.textContent = message;
+  focus(field, at);
+}
+
+/** Show the server's objection beside its question. False if it names none. */
+export function reject({ field: name, detail }) {
+  const field = fields.find(({ question }) => [question.name, ...question.columns].includes(name));
+  if (field) complain(field, detail);
+  return Boolean(field);
+}
+
+/** The answer if it is complete; otherwise the focus goes to what is not. */
+export function complete(byKeyboard) {
+  const answer = entered();
+  const blank = !Object.keys(answer).length;
+  for (const field of fields) {
+    const needed = field.question.required || (blank && !fields.some((other) => other.question.required));
+    const problem = field.value() ? field.problem?.() : needed && { message: UNANSWERED, missing: true };
+    if (!problem) continue;
+    // Enter part of the way through means "next", and is no mistake.
+    const ahead = document.activeElement.compareDocumentPosition(problem.at ?? field.box);
+    const onward = byKeyboard && problem.missing && ahead === Node.DOCUMENT_POSITION_FOLLOWING;
+    return complain(field, onward ? "" : problem.message, problem.at);
+  }
+  return answer;
+}
+
+/** Give a key to the current question, and say whether it was used. */
+export function press(key, typing) {
+  const step = { arrowup: -1, arrowdown: 1 }[key];
+  if (step && document.activeElement.type !== "radio") move(step);
+  else if (typing && key === "escape") current.box.focus();
+  else if (typing) return false;
+  else {
+    const field = current;
+    if (key === "backspace" || key === "delete") field.fill({});
+    else if (!field.press?.(key)) return false;
+    field.error.replaceChildren();
+  }
+  return true;
+}

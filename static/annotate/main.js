@@ -1,0 +1,175 @@
+// The work loop: show an item, send its answer, show the next.
+
+import { keep, kept, request } from "./api.js";
+import { byId } from "./dom.js";
+import * as form from "./form.js";
+import { showItem } from "./item.js";
+import "./keys.js";
+import { notify, showProgress, showRest } from "./status.js";
+
+// A new item takes no input for this long, so that a doubled key or tap cannot answer it unseen.
+const SETTLE_MS = 250;
+const POLL_MS = 10000;
+const page = document.body.dataset;
+let study;
+// The server's last word, {lease, item} or {status, reason}, and what is on screen: that or an earlier answer.
+let held, shown;
+let recent = [];
+let unsent, introduced;
+
+const busy = () => page.state === "loading" || page.state === "saving";
+
+function setState(state) {
+  page.state = state;
+  byId("questions").inert = state !== "item";
+}
+
+async function show(view) {
+  shown = view;
+  const earlier = recent.indexOf(view) + 1;
+  const working = Boolean(view.lease);
+  const visible = { work: working, rest: !working, submit: working, skip: working && !earlier, resume: earlier,
+    reviewing: earlier, help: study, back: study?.progress.done && view.status !== "refused" };
+  for (const id in visible) byId(id).hidden = !visible[id];
+  byId("reviewing").textContent = `Changing your ${earlier > 1 ? `answer from ${earlier} items ago` : "last answer"}`;
+  if (study) showProgress(study.progress, held.status !== "done");
+  if (!working) {
+    delete page.lease;
+    showRest(view);
+    return setState(view.status);
+  }
+  showItem(view);
+  form.show(study.questions, view.item.names, view.answer);
+  scrollTo(0, 0);
+  await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+  page.lease = view.lease;
+  setState("item");
+  form.focus();
+  if (!introduced && !study.progress.done) open("instructions");
+  introduced = true;
+}
+
+function hold(reply) {
+  held = reply.refused ? { status: "refused", reason: reply.detail } : reply;
+  const draft = kept("draft");
+  if (draft && draft.lease === held.lease) held.answer = draft.answer;
+  return show(held);
+}
+
+function keepDraft() {
+  if (!shown?.lease || shown !== held) return;
+  held.answer = form.entered();
+  keep("draft", { lease: held.lease, answer: held.answer });
+}
+
+async function deliver(path, body) {
+  setState("saving");
+  byId("saved").textContent = "";
+  notify();
+  unsent = !keep("pending", { path, body });
+  const reply = await request(path, body);
+  unsent = false;
+  keep("pending", null);
+  if (reply.saved === "conflict") notify("You had already answered that item, perhaps in another tab. The first answer stands.");
+  else if (!reply.refused) byId("saved").textContent = reply.saved ? "Saved" : "Skipped";
+  else if (reply.refused !== 401) notify(reply.detail);
+  return reply;
+}
+
+async function send(path, content) {
+  keepDraft();
+  const reply = await deliver(path, { lease: shown.lease, ...content });
+  if (reply.refused === 400) {
+    setState("item");
+    return form.reject(reply) ? notify() : form.focus();
+  }
+  if (path === "correct" && reply.refused !== 401) return show(held);
+  if (reply.refused) return hold(await request("next", {}));
+  keep("draft", null);
+  study.progress.left -= 1;
+  if (reply.saved) study.progress.done += 1;
+  hold(reply);
+}
+
+async function goBack() {
+  if (busy()) return;
+  const before = page.state;
+  setState("loading");
+  if (shown === held) {
+    keepDraft();
+    const reply = await request("recent");
+    if (reply.refused) return hold(reply);
+    recent = reply.answers;
+  }
+  const earlier = recent[recent.indexOf(shown) + 1];
+  byId("saved").textContent = "";
+  notify(earlier ? "" : "You cannot go back any further.");
+  if (earlier) return show(earlier);
+  setState(before);
+  form.focus();
+}
+
+async function poll() {
+  const idle = () => shown === held && ["waiting", "paused", "empty"].includes(page.state);
+  // A hidden tab would reserve an item that nobody is looking at.
+  if (idle() && !document.hidden) {
+    const reply = await request("next", {});
+    if (reply.lease) study.progress = (await request("study")).progress ?? study.progress;
+    if (idle()) hold(reply);
+  }
+  setTimeout(poll, POLL_MS);
+}
+
+function open(dialog) {
+  if (busy()) return;
+  // Closing a dialog hands the focus back to where it was.
+  form.focus();
+  byId(dialog).showModal();
+}
+
+function skip(reason) {
+  byId("skipping").close();
+  byId("reason").value = "";
+  send("skip", { reason });
+}
+
+async function start() {
+  const pending = kept("pending");
+  if (pending) await deliver(pending.path, pending.body);
+  const reply = await request("study");
+  if (reply.refused) return hold(reply);
+  study = reply;
+  document.title = byId("title").textContent = study.title;
+  byId("annotator").textContent = study.annotator;
+  byId("guide").innerHTML = study.instructions;
+  // Following a link in place would leave the work, or a marketplace's frame.
+  for (const link of byId("guide").querySelectorAll("a")) link.target = "_blank";
+  hold(await request("next", {}));
+  setTimeout(poll, POLL_MS);
+}
+
+byId("submit").onclick = (event) => {
+  const answer = !busy() && form.complete(!event.isTrusted);
+  if (answer) send(shown === held ? "answer" : "correct", { answer });
+};
+byId("back").onclick = goBack;
+byId("resume").onclick = () => {
+  if (busy()) return;
+  setState("loading");
+  notify();
+  show(held);
+};
+byId("help").onclick = () => open("instructions");
+byId("skip").onclick = () => open("skipping");
+byId("keep").onclick = () => byId("skipping").close();
+for (const button of byId("reasons").querySelectorAll("button")) {
+  button.onclick = () => skip(button.lastChild.textContent);
+}
+byId("skip-form").onsubmit = (event) => {
+  event.preventDefault();
+  skip(byId("reason").value.trim());
+};
+document.addEventListener("visibilitychange", keepDraft);
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+addEventListener("hashchange", () => location.reload());
+start();
