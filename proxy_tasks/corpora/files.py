@@ -1,0 +1,120 @@
+"""Opening a user's file, gzipped or not, as bytes or as lines of text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from proxy_tasks.corpora import limits
+from proxy_tasks.errors import InputError
+
+Progress = Callable[[float], None]
+
+BLOCK_BYTES = 1 << 20
+ENCODING_ADVICE = "Save it as UTF-8 (UTF-16 and Windows-1252 are read too)."
+
+
+def plain_name(path: Path) -> str:
+    """The file's name without its .gz."""
+    return path.stem if path.suffix.lower() == ".gz" else path.name
+
+
+def extension(path: Path) -> str:
+    return Path(plain_name(path)).suffix.lower()
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[tuple[BinaryIO, Callable[[], float]]]:
+    """The unpacked content, and a function that tells which share of the file has been read."""
+    try:
+        with path.open("rb") as stored:
+            size = max(path.stat().st_size, 1)
+            content = gzip.GzipFile(fileobj=stored) if stored.peek(2).startswith(b"\x1f\x8b") else stored
+            yield cast(BinaryIO, content), lambda: min(stored.tell() / size, 1.0)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path.name}: the gzip file is damaged or cut short.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def first_bytes(path: Path, count: int) -> bytes:
+    with open_bytes(path) as (content, _):
+        return content.read(count)
+
+
+def check_unpacked_size(path: Path, size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise InputError(
+            f"{path.name}: it unpacks to more than {limits.UNPACKED_BYTES // 10**6:,} MB. Split the file."
+        )
+
+
+def read_blocks(path: Path) -> Iterator[bytes]:
+    with open_bytes(path) as (content, _):
+        while block := content.read(BLOCK_BYTES):
+            check_unpacked_size(path, content.tell())
+            yield block
+
+
+class TextFile:
+    """A text file that can be read several times, line by line, with its line endings as they are."""
+
+    def __init__(self, path: Path) -> None:
+        from charset_normalizer import from_bytes
+
+        # With chunk_size=0 nothing is guessed from letter statistics, which misread short files:
+        # the first of these encodings that fits the bytes wins.
+        match = from_bytes(
+            _telling_sample(path),
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+            steps=1,
+            chunk_size=0,
+            preemptive_behaviour=False,
+        ).best()
+        if match is None:
+            raise InputError(f"{path.name}: this is not text in a known encoding. {ENCODING_ADVICE}")
+        self.path = path
+        self.encoding = match.encoding
+
+    def lines(self, progress: Progress | None = None) -> Iterator[str]:
+        name, longest = self.path.name, limits.LINE_CHARACTERS
+        with open_bytes(self.path) as (content, share_read):
+            text = io.TextIOWrapper(content, self.encoding, newline="")
+            number = 0
+            try:
+                for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
+                    if len(line) > longest:
+                        raise InputError(f"{name}, line {number}: longer than {longest:,} characters.")
+                    if "\0" in line:
+                        raise InputError(
+                            f"{name}, line {number}: holds a NUL character, which is not text. "
+                            + ENCODING_ADVICE
+                        )
+                    if not number % 4096:
+                        if number > limits.LINES:
+                            raise InputError(f"{name}: more than {limits.LINES:,} lines. Split the file.")
+                        if progress:
+                            progress(share_read())
+                    yield line.removeprefix("\ufeff") if number == 1 else line
+            except UnicodeDecodeError:
+                raise InputError(
+                    f"{name}, after line {number}: the encoding changes or is damaged. {ENCODING_ADVICE}"
+                ) from None
+        if progress:
+            progress(1.0)
+
+
+def _telling_sample(path: Path) -> bytes:
+    """The first stretch that is not plain ASCII, since a large file should not be held in memory."""
+    blocks: list[bytes] = []
+    complete = False
+    for block in read_blocks(path):
+        if not complete and (blocks or not block.isascii()):
+            blocks.append(block)
+            # Stopping after two ASCII bytes cannot cut a character of UTF-8 or UTF-16 in half.
+            complete = block[-2:].isascii()
+    return b"".join(blocks)
