@@ -27,10 +27,10 @@ function searchField(rows, pick) {
 
 export function choice({ kind, name, options, none }, advance) {
   const several = kind === "multi_choice";
-  const yesNo = options.map(({ value }) => value).sort().join() === "no,yes";
+  const yesNo = options.map(({ value }) => value.toLowerCase()).sort().join() === "no,yes";
   const rows = [...options, ...(none ? [{ label: none, key: "0" }] : [])].map((option, index) => {
     const { value, label, hint = "", key = index < 9 && DIGITS[index] } = option;
-    const keys = [key, yesNo && value?.[0]].filter(Boolean);
+    const keys = [key, yesNo && value?.[0].toLowerCase()].filter(Boolean);
     const input = el("input", { type: several ? "checkbox" : "radio", name });
     const words = el("span", { dir: "auto" }, label, hint && el("small", {}, hint));
     const row = el("label.option", {}, input, words, ...keys.map((key) => keycap(key.toUpperCase())));
