@@ -9,7 +9,7 @@ import numpy as np
 from agreement.coefficient import Coefficient
 from agreement.distances import Distance
 from agreement.errors import DataError
-from agreement.grouping import Cells, Floats, Ints
+from agreement.grouping import Cells, Floats, Ints, totals
 
 RESAMPLES = 1000
 
@@ -36,14 +36,14 @@ class Bootstrap:
 
     def total(self, by_item: Floats) -> Floats:
         """The sum over items, in each resample."""
-        return self.weights @ np.bincount(self.block, by_item, self.blocks)
+        return self.weights @ totals(self.block, by_item, self.blocks)
 
     def mean(self, by_item: Floats) -> Floats:
         return self.total(by_item) / self.total(np.ones_like(by_item))
 
     def table(self, item: Ints, column: Ints, values: Floats, columns: int) -> Floats:
         """The column sums of a sparse items × columns table, in each resample."""
-        by_block = np.bincount(self.block[item] * columns + column, values, self.blocks * columns)
+        by_block = totals(self.block[item] * columns + column, values, self.blocks * columns)
         return self.weights @ by_block.reshape(self.blocks, columns)
 
     def chance_disagreement(self, cells: Cells, distance: Distance) -> Floats:

@@ -23,6 +23,11 @@ def compact(keys: Ints) -> tuple[Ints, Ints]:
     return np.unique(keys, return_inverse=True)
 
 
+def totals(group: Ints, values: Floats | Bools | None = None, groups: int = 0) -> Floats:
+    """The sum of `values` in each group, or without them the number of rows."""
+    return np.bincount(group, values, groups).astype(float, copy=False)
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges [start, start + length), joined."""
     return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
@@ -71,12 +76,12 @@ class Cells:
         """The table of these rows, and the cell in which each row fell."""
         width = int(label.max(initial=0)) + 1
         keys, cell = compact(group * width + label)
-        count = np.bincount(cell, weight, keys.size).astype(float)
+        count = totals(cell, weight)
         return cls(keys // width, keys % width, count, int(group.max(initial=-1)) + 1), cell
 
     def total(self, values: Floats) -> Floats:
         """For each group, the sum of a value given for each cell."""
-        return np.bincount(self.group, values, self.groups).astype(float, copy=False)
+        return totals(self.group, values, self.groups)
 
     @cached_property
     def size(self) -> Floats:

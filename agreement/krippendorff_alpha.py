@@ -7,7 +7,7 @@ import numpy as np
 from agreement.bootstrap import RESAMPLES, Bootstrap, estimate
 from agreement.coefficient import ONE_CATEGORY, Coefficient, no_chance_model
 from agreement.distances import Distance, Hierarchy, for_level
-from agreement.grouping import Cells, Floats, share
+from agreement.grouping import Cells, Floats, share, totals
 from agreement.ratings import Ratings
 
 # The krippendorff package builds several arrays of items × labels × labels entries.
@@ -81,10 +81,10 @@ def _subtract_each_annotator(shared: Ratings, distance: Distance) -> Floats:
     """All annotators in one pass, by taking each one's part out of the sums."""
     votes, cell = Cells.tally(shared.item, shared.label)
     own = distance.to_group(votes)[cell]
-    by_item = np.bincount(shared.item, own)
+    by_item = totals(shared.item, own)
     whole, size = by_item[shared.item], votes.size[shared.item]
     change = share(whole - 2 * own, size - 2, 0) - whole / (size - 1)
-    observed = (by_item / (votes.size - 1)).sum() + np.bincount(shared.annotator, change)
+    observed = (by_item / (votes.size - 1)).sum() + totals(shared.annotator, change)
 
     # Taking one of an item's two answers away leaves the other unpairable, so that goes too.
     couples = np.flatnonzero(size == 2)

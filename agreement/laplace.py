@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse.linalg import LinearOperator, cg
-from scipy.special import expit
 
-from agreement.grouping import Floats, Ints, batches
+from agreement.grouping import Floats, Ints, batches, totals
 
 NEWTON_STEPS = 100
+MOST_LOGIT = 700  # exp overflows just past this
 
 
 class Design:
@@ -67,10 +67,10 @@ class Curvature:
             log_det, of_annotator = 2 * np.log(np.diag(factor[0])).sum(), np.diag(inverse)
             linked = _product_where_answered(design.table(pull), inverse)
         else:
-            diagonal = self.a - np.bincount(design.annotator, pull * self.w.data)
+            diagonal = self.a - totals(design.annotator, pull * self.w.data)
             log_det, of_annotator = np.log(diagonal).sum(), 1 / diagonal
             linked = pull * of_annotator.take(design.annotator)
-        variance = np.concatenate([1 / self.d + np.bincount(design.item, pull * linked), of_annotator])
+        variance = np.concatenate([1 / self.d + totals(design.item, pull * linked), of_annotator])
         return Spread(np.log(self.d).sum() + log_det, variance, design.by_answer(variance) - 2 * linked)
 
 
@@ -86,6 +86,7 @@ class Likelihood:
 
     def __init__(self, design: Design, exact: bool) -> None:
         self.design, self.exact = design, exact
+        self.last_step = 1e-3 if exact else 3e-2
         self.effects = np.zeros(design.items + design.annotators)
 
     def __call__(self, parameters: Floats) -> tuple[float, Floats]:
@@ -99,8 +100,11 @@ class Likelihood:
 
         # The determinant depends on the logits, and these move with the mode: one more solve covers that.
         tilt = self.spread.logit_variance * information * (0.5 - p)
-        carried = self.curvature.solve(design.by_effect(tilt), 1e-5)
-        by_intercept = (design.weight * p - design.yes + tilt).sum() - carried @ self.curvature.information
+        carried = self.curvature.solve(design.by_effect(tilt), 1e-5 if self.exact else 1e-3)
+        surprise = design.yes - design.weight * p
+        # It also corrects the loss for what Newton's method left undone, which would mislead a line search.
+        loss += carried @ (design.by_effect(surprise) - precision * self.effects)
+        by_intercept = (tilt - surprise).sum() - carried @ self.curvature.information
         by_sd = 1 - precision * (self.effects * (self.effects - 2 * carried) + self.spread.effect_variance)
         gradient = np.append(by_intercept, np.add.reduceat(by_sd, [0, design.items]))
         return loss + self.spread.log_det / 2 + parameters[1:] @ counts, gradient
@@ -118,8 +122,10 @@ class Likelihood:
 
         def assess(effects: Floats) -> tuple[float, Floats]:
             logit = intercept + design.by_answer(effects)
-            softplus = np.maximum(logit, 0) + np.log(1 + np.exp(-np.abs(logit)))
-            return design.weight @ softplus - design.yes @ logit + precision @ effects**2 / 2, expit(logit)
+            odds = np.exp(np.clip(logit, -MOST_LOGIT, MOST_LOGIT, out=logit))
+            total = 1 + odds
+            loss = design.weight @ np.log(total) - design.yes @ logit + precision @ effects**2 / 2
+            return loss, odds / total
 
         loss, p = assess(self.effects)
         for _ in range(NEWTON_STEPS):
@@ -130,7 +136,7 @@ class Likelihood:
                 step /= 2
             self.effects, (loss, p) = self.effects + step, trial
             # Convergence is quadratic: what remains after a step this small is about its square.
-            if np.abs(step).max() < 1e-3:
+            if np.abs(step).max() < self.last_step:
                 break
         return loss, p
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from agreement.columns import Column, encode_ids, numbers, require_same_length
 from agreement.errors import DataError
-from agreement.grouping import Cells, Floats, compact
+from agreement.grouping import Cells, Floats, compact, totals
 from agreement.scaling import ridits
 
 if TYPE_CHECKING:
@@ -127,16 +127,23 @@ def _read(
     (used_items, item), (used_annotators, annotator) = compact(item[given]), compact(annotator[given])
     cells, cell = Cells.tally(item, annotator, weight)
     design = (
-        Design(cells.group, cells.label, np.bincount(cell, weight * answer), cells.count)
-        if cell.size
-        else None
+        Design(cells.group, cells.label, totals(cell, weight * answer), cells.count) if cell.size else None
     )
     return item_ids[used_items], annotator_ids[used_annotators], design
 
 
 def _some_item_is_split(design: "Design") -> bool:
-    yes, no = np.bincount(design.item, design.yes), np.bincount(design.item, design.weight - design.yes)
+    yes, no = totals(design.item, design.yes), totals(design.item, design.weight - design.yes)
     return bool(((yes > 0) & (no > 0)).any())
+
+
+def _thin_items(design: "Design") -> float:
+    """The precision that the item SD's prior gains from items with few answers.
+
+    Such an item says almost nothing about the SD, yet the approximation and weights under 1 both make it
+    pull the estimate down. Thousands of them would overwhelm a fixed prior and flatten every score.
+    """
+    return float((np.maximum(totals(design.item, design.weight), 1) ** -2.0).sum())
 
 
 def _optimise(
@@ -147,13 +154,8 @@ def _optimise(
 
     design = likelihood.design
     centre = np.log([1, item_sd_prior or 1, annotator_sd_prior or 1])
-    precision = np.array(
-        [
-            INTERCEPT_PRECISION,
-            LOG_SD_PRECISION * bool(item_sd_prior),
-            LOG_SD_PRECISION * bool(annotator_sd_prior),
-        ]
-    )
+    item_precision = LOG_SD_PRECISION + _thin_items(design) if item_sd_prior else 0
+    precision = np.array([INTERCEPT_PRECISION, item_precision, LOG_SD_PRECISION if annotator_sd_prior else 0])
     # Each parameter is measured in rough standard errors, so that the first steps have the right length.
     fewest = min(design.items, design.annotators)
     unit = (np.array([fewest, design.items / 4, design.annotators]) + precision + 1) ** -0.5
@@ -168,7 +170,7 @@ def _optimise(
         return loss + precision @ (last - centre) ** 2 / 2, (gradient + precision * (last - centre)) * unit
 
     limits = [(None, None), *((np.log(LEAST_SD) / u, np.log(MOST_SD) / u) for u in unit[1:])]
-    options = {"gtol": 2e-3, "ftol": 1e-13, "maxfun": 200}
+    options = {"gtol": 2e-3 if likelihood.exact else 0.1, "ftol": 1e-13, "maxfun": 200}
     best = (
         minimize(objective, start / unit, jac=True, method="L-BFGS-B", bounds=limits, options=options).x
         * unit

@@ -1,19 +1,30 @@
 """From several answers to one label for each item."""
 
+from agreement.aggregation.blend import blend, can_blend, one_coin
 from agreement.aggregation.candidates import Candidates, Gold
+from agreement.aggregation.dawid_skene import dawid_skene, ebcc
 from agreement.aggregation.mace import mace
 from agreement.aggregation.result import Aggregation
 from agreement.errors import DataError
 from agreement.ratings import Ratings
 
-_METHODS = {"default": mace, "majority": Candidates.vote_shares, "mace": mace}
-METHODS = tuple(_METHODS)
+_MODELS = {
+    "majority": Candidates.vote_shares,
+    "one-coin": one_coin,
+    "blend": blend,
+    "dawid-skene": dawid_skene,
+    "mace": mace,
+    "ebcc": ebcc,
+}
+METHODS = ("default", *_MODELS)
 
 
 def aggregate(ratings: Ratings, method: str = "default", gold: Gold | None = None) -> Aggregation:
     """`gold` maps items to known labels. These are held fixed, and teach the model whom to trust."""
-    if method not in _METHODS:
+    if method not in METHODS:
         raise DataError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
-    candidates = Candidates(ratings, gold or {})
-    belief = _METHODS[method](candidates) if len(ratings) else candidates.votes
+    candidates = Candidates(ratings, {} if gold is None else dict(gold), method in ("dawid-skene", "ebcc"))
+    if method == "default":
+        method = "blend" if can_blend(candidates) else "one-coin"
+    belief = _MODELS[method](candidates) if len(ratings) else candidates.votes
     return Aggregation(method, candidates, belief)

@@ -1,6 +1,6 @@
 """The labels that each item might have. Every method's belief is a probability for each candidate."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -13,11 +13,17 @@ from agreement.ratings import Ratings
 
 Gold = Mapping[Any, Any]
 
+# A confusion model holds every (answer, candidate) of the same item. This many take about 250 MB.
+MOST_LINKS = 4_000_000
+
+TOLERANCE = 1e-3
+
 
 class Candidates:
-    """The labels that somebody gave to an item, and its gold label; or with `every_label`, all labels.
+    """The labels that somebody gave to an item, and its gold label; or with `every_label`, all classes.
 
-    `classes` are the labels in use. One that is known but never chosen cannot be learned about.
+    `classes` are the labels in use: nothing can be learned about one that is known but never chosen.
+    For each answer, `answer` is its class and `chosen` the candidate that it votes for.
     """
 
     def __init__(self, ratings: Ratings, gold: Gold, every_label: bool = False) -> None:
@@ -30,18 +36,27 @@ class Candidates:
                 self.gold_class[index] = place.setdefault(label, len(place))
         self.classes = list(place)
 
-        if every_label:
+        if every_label and 0 < len(ratings) * len(place) <= MOST_LINKS:
             extra_item, extra_class = np.divmod(np.arange(ratings.items.size * len(place)), len(place))
         else:
             extra_item = np.flatnonzero(self.gold_class >= 0)
             extra_class = self.gold_class[extra_item]
         cells, cell = Cells.tally(np.append(ratings.item, extra_item), np.append(self.answer, extra_class))
         self.chosen = cell[: len(ratings)].copy()
-        """The candidate that each answer votes for."""
         self.cells = replace(cells, count=np.bincount(self.chosen, minlength=cells.count.size).astype(float))
         self.item, self.label, self.votes = cells.group, cells.label, self.cells.count
         self.width = np.bincount(self.item)
         self._known = np.flatnonzero(self.gold_class[self.item] >= 0)
+
+    @cached_property
+    def checked(self) -> Bools:
+        """Which answers can be compared with another answer or with gold."""
+        return ((self.cells.size > 1) | (self.gold_class >= 0))[self.ratings.item]
+
+    def links(self, answers: Ints) -> tuple[Ints, Ints]:
+        """Each of these answers beside each candidate of its item."""
+        item = self.ratings.item[answers]
+        return np.repeat(answers, self.width[item]), spans(self.cells.first[item], self.width[item])
 
     def hold_gold(self, belief: Floats) -> Floats:
         belief[self._known] = self.label[self._known] == self.gold_class[self.item[self._known]]
@@ -59,20 +74,17 @@ class Candidates:
     def normalise(self, log_odds: Floats, count_unlisted: bool = False) -> Floats:
         """Softmax within each item. With `count_unlisted`, every other class takes part with log odds 0."""
         top = self.best(log_odds)
-        odds = np.exp(log_odds - top[self.item])
+        odds = np.exp(log_odds - top.take(self.item))
         total = self.cells.total(odds)
         if count_unlisted:
             total += (len(self.classes) - self.width) * np.exp(-top)
-        return self.hold_gold(odds / total[self.item])
+        return self.hold_gold(odds / total.take(self.item))
 
-    @cached_property
-    def shared(self) -> Bools:
-        """Which answers can be checked against something: another answer or gold."""
-        return ((self.cells.size > 1) | (self.gold_class >= 0))[self.ratings.item]
 
-    def links(self) -> tuple[Ints, Ints]:
-        """Every (answer, candidate) of the same item."""
-        item = self.ratings.item
-        return np.repeat(np.arange(item.size), self.width[item]), spans(
-            self.cells.first[item], self.width[item]
-        )
+def settle(update: Callable[[Floats], Floats], belief: Floats, most_rounds: int) -> Floats:
+    """Repeats `update` until no probability moves."""
+    for _ in range(most_rounds):
+        previous, belief = belief, update(belief)
+        if np.abs(belief - previous).max() < TOLERANCE:
+            break
+    return belief

@@ -5,23 +5,23 @@ An annotator either knows the answer, or guesses from a distribution of their ow
 
 import numpy as np
 
-from agreement.aggregation.candidates import Candidates
-from agreement.grouping import Cells, Floats
+from agreement.aggregation.candidates import Candidates, settle
+from agreement.grouping import Cells, Floats, totals
 
 KNOWING_PRIOR = 0.5
 GUESSING_PRIOR = 10.0
-ITERATIONS = 50
-TOLERANCE = 1e-4
+ROUNDS = 50
 
 
 def mace(candidates: Candidates) -> Floats:
     from scipy.special import digamma
 
     habits, habit = Cells.tally(candidates.ratings.annotator, candidates.answer)
-    belief = candidates.vote_shares()
-    knew_if_right = np.full(habits.count.size, 0.5)
-    for _ in range(ITERATIONS):
-        knew = knew_if_right * np.bincount(habit, belief[candidates.chosen])
+    # h / (s ξ), for each annotator and label: the odds that a right answer was known rather than guessed.
+    odds = np.ones(habits.count.size)
+
+    def update(belief: Floats) -> Floats:
+        knew = odds / (1 + odds) * totals(habit, belief.take(candidates.chosen))
         guessed = habits.count - knew
         guesses = habits.total(guessed)
         by_annotator = (
@@ -29,11 +29,8 @@ def mace(candidates: Candidates) -> Floats:
             - digamma(KNOWING_PRIOR + guesses)
             + digamma(GUESSING_PRIOR * len(candidates.classes) + guesses)
         )
-        # h / (s ξ): the odds that a right answer was known rather than guessed.
-        odds = np.exp(by_annotator[habits.group] - digamma(GUESSING_PRIOR + guessed))
-        knew_if_right = odds / (1 + odds)
-        support = np.bincount(candidates.chosen, np.log1p(odds)[habit], belief.size)
-        previous, belief = belief, candidates.normalise(support, count_unlisted=True)
-        if np.abs(belief - previous).max() < TOLERANCE:
-            break
-    return belief
+        odds[:] = np.exp(by_annotator[habits.group] - digamma(GUESSING_PRIOR + guessed))
+        support = totals(candidates.chosen, np.log1p(odds).take(habit), belief.size)
+        return candidates.normalise(support, count_unlisted=True)
+
+    return settle(update, candidates.vote_shares(), ROUNDS)

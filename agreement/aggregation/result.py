@@ -6,7 +6,7 @@ import numpy as np
 
 from agreement.aggregation.candidates import Candidates
 from agreement.errors import DataError
-from agreement.grouping import Floats, share
+from agreement.grouping import Floats, share, totals
 
 # Rounding error must not settle a tie.
 TIE_MARGIN = 1e-6
@@ -44,8 +44,8 @@ class Aggregation:
         self.labels = [names[index] for index in np.where(self.tied, -1, candidates.label[winner]).tolist()]
 
         # A lone answer is right by its own vote, which says nothing about who gave it.
-        annotator = ratings.annotator[candidates.shared]
-        hits = np.bincount(annotator, belief[candidates.chosen[candidates.shared]], self.annotators.size)
+        annotator = ratings.annotator[candidates.checked]
+        hits = totals(annotator, belief[candidates.chosen[candidates.checked]], self.annotators.size)
         checked = np.bincount(annotator, minlength=self.annotators.size)
         self.reliability = share(hits, checked, (hits.sum() + 1) / (checked.sum() + 2))
 
