@@ -1,20 +1,18 @@
 """From several answers to one label for each item."""
 
-from agreement.aggregation.blend import blend, can_blend, one_coin
+from agreement.aggregation import blend, dawid_skene, mace
 from agreement.aggregation.candidates import Candidates, Gold
-from agreement.aggregation.dawid_skene import dawid_skene, ebcc
-from agreement.aggregation.mace import mace
 from agreement.aggregation.result import Aggregation
 from agreement.errors import DataError
 from agreement.ratings import Ratings
 
 _MODELS = {
     "majority": Candidates.vote_shares,
-    "one-coin": one_coin,
-    "blend": blend,
-    "dawid-skene": dawid_skene,
-    "mace": mace,
-    "ebcc": ebcc,
+    "one-coin": blend.one_coin,
+    "blend": blend.blend,
+    "dawid-skene": dawid_skene.dawid_skene,
+    "mace": mace.mace,
+    "ebcc": dawid_skene.ebcc,
 }
 METHODS = ("default", *_MODELS)
 
@@ -25,6 +23,6 @@ def aggregate(ratings: Ratings, method: str = "default", gold: Gold | None = Non
         raise DataError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
     candidates = Candidates(ratings, {} if gold is None else dict(gold), method in ("dawid-skene", "ebcc"))
     if method == "default":
-        method = "blend" if can_blend(candidates) else "one-coin"
+        method = "blend" if blend.can_blend(candidates) else "one-coin"
     belief = _MODELS[method](candidates) if len(ratings) else candidates.votes
     return Aggregation(method, candidates, belief)
