@@ -1,5 +1,6 @@
 """Tables of answers: long, with a row for each answer, or wide, with a column for each annotator."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,18 +10,18 @@ from proxy_tasks.corpora.files import Progress
 from proxy_tasks.corpora.tables import UNNAMED_COLUMN, Row, read_table
 from proxy_tasks.errors import InputError
 
-ALIASES = {
-    "item_id": "item",
-    "id": "item",
-    "worker": "annotator",
-    "worker_id": "annotator",
-    "workerid": "annotator",
-    "annotator_id": "annotator",
-}
-# Columns of a wide table that describe the item.
-NOT_ANNOTATORS = {"item", "id", "text", "start", "end", "target", "split", f"{UNNAMED_COLUMN}1"}
-# In a wide table these could be an annotator or not, and counting them would distort the agreement.
-DOUBTFUL = {"gold", "truth", "majority", "note", "notes", "comment", "comments", "sentence"}
+ALIASES = dict.fromkeys(["item_id", "id"], "item") | dict.fromkeys(
+    ["worker", "worker_id", "workerid", "annotator_id", "rater", "coder"], "annotator"
+)
+# Columns of a wide table that describe the item. The unnamed first one is a data frame's row numbers.
+NOT_ANNOTATORS = {"item", "id", "text", "start", "end", "target", "split", f"{UNNAMED_COLUMN}1", "unnamed: 0"}
+# Counting one of these as an annotator would distort the agreement.
+DOUBTFUL = re.compile(
+    r"(gold|truth|majority|final|consensus|adjudicated)([ _-]?(label|vote|standard))?|total|agreement"
+    rf"|(note|comment|remark|sentence|label|answer|response|rating|genre|source)s?|{UNNAMED_COLUMN}\d+"
+    r"|unnamed: \d+|confidence",
+    re.IGNORECASE,
+)
 
 
 def read_answers(path: Path, columns: Sequence[str], *, progress: Progress | None = None) -> Iterator[Row]:
@@ -37,15 +38,16 @@ def read_answers(path: Path, columns: Sequence[str], *, progress: Progress | Non
     if "item" in first.cells and "annotator" in first.cells and has_answer_column:
         yield from _long_answers(rows, columns)
     elif "item" in first.cells and "annotator" not in first.cells and not has_answer_column:
-        yield from _wide_answers(rows, columns[0], _neither(first, columns))
+        yield from _wide_answers(rows, columns[0], _expected(first, columns))
     else:
-        raise _neither(first, columns)
+        raise InputError(f"{first.place}: {_expected(first, columns)}")
 
 
-def _neither(row: Row, columns: Sequence[str]) -> InputError:
-    return InputError(
-        f"{row.place}: a table of answers has the columns item, annotator and {' or '.join(columns)}, "
-        f"or else item and a column for each annotator. This one has {', '.join(list(row.cells)[:12])}."
+def _expected(row: Row, columns: Sequence[str]) -> str:
+    return (
+        f"a table of answers has the columns item, annotator and {' or '.join(columns)}, "
+        "or else one row for each item, with an item column and a column for each annotator. "
+        f"This one has {', '.join(list(row.cells)[:12])}."
     )
 
 
@@ -67,18 +69,22 @@ def _long_answers(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[Row]:
         yield Row(place, cells)
 
 
-def _wide_answers(rows: Iterable[Row], column: str, neither: InputError) -> Iterator[Row]:
+def _wide_answers(rows: Iterable[Row], column: str, expected: str) -> Iterator[Row]:
     has_annotators = False
+    seen: set[str] = set()
     for row in rows:
         item = _name(row.cells.get("item"), row.place)
-        for header, value in row.cells.items():
-            annotator = header.strip()
+        if item and item in seen:
+            # Most likely a long table whose columns have other names.
+            raise InputError(f"{row.place}: item {item!r:.40} has a second row, but {expected}")
+        seen.add(item)
+        for annotator, value in row.cells.items():
             if annotator.casefold() in NOT_ANNOTATORS:
                 continue
             has_annotators = True
             if value is None or (isinstance(value, str) and not value.strip()):
                 continue
-            if annotator.casefold() in DOUBTFUL or annotator.startswith(UNNAMED_COLUMN):
+            if DOUBTFUL.fullmatch(annotator):
                 raise InputError(
                     f"{row.place}: each column beside item is read as an annotator, and {annotator!r} "
                     "does not look like one. Delete the column, or give it an annotator's name."
@@ -87,4 +93,4 @@ def _wide_answers(rows: Iterable[Row], column: str, neither: InputError) -> Iter
                 f"{row.place}, column {annotator}", {"item": item, "annotator": annotator, column: value}
             )
     if not has_annotators:
-        raise neither
+        raise InputError(f"{row.place}: {expected}")

@@ -32,7 +32,8 @@ def read_records(
     name = file.path.name
 
     source: list[str] = []
-    reader = _split(_remembering(file.lines(progress), source), separator, quoted)
+    is_spaced = is_csv and width > 1 and _space_follows_every_separator(head, separator)
+    reader = _split(_remembering(file.lines(progress), source), separator, quoted, is_spaced)
     number, line = 1, 1
     try:
         for cells in reader:
@@ -55,9 +56,12 @@ def read_records(
         ) from None
 
 
-def _split(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
+def _split(
+    lines: Iterable[str], separator: str, quoted: bool, is_spaced: bool = False
+) -> Iterator[list[str]]:
+    if quoted:
+        return csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True)
+    return csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE)
 
 
 def _remembering(lines: Iterable[str], source: list[str]) -> Iterator[str]:
@@ -72,6 +76,12 @@ def _header_quality(head: list[str], separator: str, names: ColumnNames) -> tupl
     rows = [next(csv.reader([line], delimiter=separator), []) for line in head]
     at = names.find_header(rows)
     return (0, 0) if at is None else (names.count_known(rows[at]), count_filled(rows[at]))
+
+
+def _space_follows_every_separator(head: list[str], separator: str) -> bool:
+    """Whether the file was typed as "id, text", so that the space belongs to the separator."""
+    outside_quotes = re.sub(r'"[^"]*"', "x", "".join(head))
+    return not re.search(rf"{re.escape(separator)}[^ \r\n]", outside_quotes)
 
 
 def _tabs_come_with_quoting(file: TextFile, width: int) -> bool:
@@ -89,15 +99,17 @@ def _tabs_come_with_quoting(file: TextFile, width: int) -> bool:
                 lines_are_rows = all(line.count("\t") >= width - 1 for line in source if line.strip())
                 if len(source) > 1 and lines_are_rows and not is_vouched_for:
                     return False
-                # Quotation marks around a plain sentence were not needed as syntax, so they prove nothing.
-                quoting_seen = (
-                    quoting_seen
-                    or is_vouched_for
-                    or any(re.search(r'["\t\r\n,;]|^$', cell) for cell in _QUOTED_CELL.findall(record))
-                )
+                quoting_seen = quoting_seen or is_vouched_for or _needed_quoting(record)
             source.clear()
         return quoting_seen
     return False
+
+
+def _needed_quoting(record: str) -> bool:
+    """Quotation marks around a plain sentence prove nothing: they may be part of it."""
+    # Excel, which ends its lines with a carriage return, also quotes a cell for a comma or semicolon.
+    reasons = '"\t\r\n,;' if "\r" in record[-2:] else '"\t\r\n'
+    return any(not cell or not set(reasons).isdisjoint(cell) for cell in _QUOTED_CELL.findall(record))
 
 
 def _all_quoted(record: str, separator: str) -> bool:

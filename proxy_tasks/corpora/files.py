@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,6 +32,9 @@ def extension(path: Path) -> str:
 def open_bytes(path: Path) -> Iterator[tuple[BinaryIO, Callable[[], float]]]:
     """The unpacked content, and a function that tells which share of the file has been read."""
     try:
+        # Files are read more than once, which a pipe would not survive.
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise InputError(f"{path}: this is a folder or a pipe. Name a file.")
         with path.open("rb") as stored:
             size = max(path.stat().st_size, 1)
             content = gzip.GzipFile(fileobj=stored) if stored.peek(2).startswith(b"\x1f\x8b") else stored

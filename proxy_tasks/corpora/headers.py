@@ -46,10 +46,10 @@ class ColumnNames:
         names = [self._respell_one(name, present) for name in typed]
         first_at: dict[str, int] = {}
         for position, name in enumerate(names, 1):
-            if name and first_at.setdefault(name.strip(), position) != position:
+            if name and first_at.setdefault(name, position) != position:
                 raise InputError(
-                    f"{place}: columns {first_at[name.strip()]} and {position} are both named "
-                    f"{name.strip()!r}. Rename or delete one."
+                    f"{place}: columns {first_at[name]} and {position} are both named "
+                    f"{name!r}. Rename or delete one."
                 )
         return names
 
@@ -60,4 +60,4 @@ class ColumnNames:
         name = self._spelling.get(folded)
         if name and (folded in self._own or name not in present):
             return name
-        return typed if typed.strip() else ""
+        return typed.strip()

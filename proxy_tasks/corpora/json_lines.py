@@ -1,6 +1,7 @@
 """JSON Lines: one object on each line, whose values keep their types."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -41,7 +42,7 @@ def _decode(line: str) -> dict[str, Any]:
     except RecursionError:
         raise InputError(TOO_DEEP) from None
     except msgspec.DecodeError as error:
-        raise InputError(f"{error}. {SHAPE_ADVICE}") from None
+        raise InputError(_why_unreadable(line, error)) from None
     if not isinstance(cells, dict):
         raise InputError(f"this is not a JSON object. {SHAPE_ADVICE}")
     # The cheap tests spare most lines the slow ones.
@@ -54,6 +55,16 @@ def _decode(line: str) -> dict[str, Any]:
     if line.count(":") > len(cells):
         _KEY_CHECKER.decode(line)
     return cells
+
+
+def _why_unreadable(line: str, error: Exception) -> str:
+    if line.strip() in ("[", "{") or line.lstrip().startswith("[{"):
+        return f"this is one JSON value spread over several lines. {SHAPE_ADVICE}"
+    if re.search(r":\s*-?(NaN|Infinity)\s*[,}]", line):
+        return "NaN and Infinity are not JSON. Write null for a missing value."
+    if re.search(r"\\u[dD][89a-fA-F]", line) and re.search("surrogate|truncated", str(error)):
+        return "an escape such as \\ud83d is half of a surrogate pair, which is not a character."
+    return f"{error}. {SHAPE_ADVICE}"
 
 
 def _check_value(value: Any, depth: int) -> None:

@@ -2,7 +2,9 @@
 
 import datetime
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
@@ -20,9 +22,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from proxy_tasks.corpora.files import Progress, check_unpacked_size, read_blocks
+from proxy_tasks.corpora import limits
+from proxy_tasks.corpora.files import BLOCK_BYTES, Progress, check_unpacked_size, read_blocks
 from proxy_tasks.corpora.headers import SEARCHED_ROWS, ColumnNames
 from proxy_tasks.errors import InputError
+
+DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})([0-9]{1,10})"[^<>/]*>')
 
 
 def read_records(
@@ -50,7 +56,7 @@ def _visible_sheets(path: Path) -> list[CalamineSheet]:
     try:
         if zipfile.is_zipfile(content):
             with zipfile.ZipFile(content) as archive:
-                check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
+                _check_archive(path, archive)
         content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)
         sheets = [
@@ -60,9 +66,44 @@ def _visible_sheets(path: Path) -> list[CalamineSheet]:
         ]
     except PasswordError:
         raise InputError(f"{path.name}: the workbook has a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile):
+    except BaseException as error:
+        # A damaged file can make the Rust library panic, and that exception cannot be imported.
+        if not isinstance(error, DAMAGE) and type(error).__name__ != "PanicException":
+            raise
+        if "limit exceeded" in str(error):
+            raise _too_many_cells(path) from None
         raise InputError(f"{path.name}: this is not a spreadsheet, or it is damaged.") from None
     return [sheet for sheet in sheets if sheet.height]
+
+
+def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
+    """Refuse, before it is loaded, a small file that would fill the memory."""
+    check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
+    for name in archive.namelist():
+        if "worksheets/" not in name:
+            continue
+        height = width = 0
+        with archive.open(name) as sheet:
+            overlap = b""
+            while block := sheet.read(BLOCK_BYTES):
+                cells, overlap = _FILLED_CELL.findall(overlap + block), block[-200:]
+                if cells:
+                    letters, numbers = zip(*cells, strict=True)
+                    width = max(width, *map(_column_number, set(letters)))
+                    height = max(height, *map(int, set(numbers)))
+                if height * width > limits.SHEET_CELLS:
+                    raise _too_many_cells(path)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _too_many_cells(path: Path) -> InputError:
+    return InputError(
+        f"{path.name}: a sheet spreads over more than {limits.SHEET_CELLS:,} cells. "
+        "Delete any stray cell far from the table, or save the sheet as CSV."
+    )
 
 
 def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:

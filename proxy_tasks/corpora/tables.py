@@ -36,8 +36,8 @@ def read_table(
 ) -> Iterator[Row]:
     """Stream the rows below the header, which is found by the `known` columns and their `aliases`.
 
-    Those columns come back in the known spelling and the others as typed. Cells are the text that was
-    typed, except in JSON Lines, where they keep their types. `progress` is told the share read so far.
+    Those columns come back in the known spelling and the others as typed, trimmed. Cells are the text
+    that was typed, except in JSON Lines, where they keep their types. `progress` is told the share read.
     """
     for count, row in enumerate(_read_any_format(path, ColumnNames(known, aliases), progress)):
         if count >= limits.ROWS:

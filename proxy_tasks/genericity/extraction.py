@@ -1,5 +1,6 @@
 """Items for the genericity tasks, chosen from parsed sentences as in the UDS-Genericity corpus."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,7 +10,8 @@ from proxy_tasks.genericity.predications import Phrase, Predication, find_predic
 
 NOMINALS = ("NOUN", "PROPN", "NUM", "DET")
 # Other pronouns are left out, because "I" or "she" is always someone in particular.
-GENERIC_PRONOUNS = ("you", "yourself", "yourselves", "they", "them", "themselves")
+# Words like "anyone" are nouns in version 1 of Universal Dependencies, and pronouns in version 2.
+GENERIC_PRONOUNS = re.compile("you|yoursel(f|ves)|they|them|themselves|(some|any|every|no)(one|body|thing)")
 
 
 def argument_rows(sentences: Iterable[Sentence]) -> Iterator[Row]:
@@ -87,7 +89,7 @@ def _noun_phrase(sentence: Sentence, predicate: Phrase) -> Phrase:
 
 
 def _can_be_generic(word: Word) -> bool:
-    return word.upos in NOMINALS or word.form.lower() in GENERIC_PRONOUNS
+    return word.upos in NOMINALS or bool(GENERIC_PRONOUNS.fullmatch(word.form.lower()))
 
 
 def _is_judged(sentence: Sentence, predication: Predication) -> bool:
