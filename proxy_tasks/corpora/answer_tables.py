@@ -14,11 +14,14 @@ ALIASES = dict.fromkeys(["item_id", "id"], "item") | dict.fromkeys(
     ["worker", "worker_id", "workerid", "annotator_id", "rater", "coder"], "annotator"
 )
 # Columns of a wide table that describe the item. The unnamed first one is a data frame's row numbers.
-NOT_ANNOTATORS = {"item", "id", "text", "start", "end", "target", "split", f"{UNNAMED_COLUMN}1", "unnamed: 0"}
+NOT_ANNOTATORS = re.compile(
+    rf"item|id|text|start|end|target|split|(note|comment|remark)s?|{UNNAMED_COLUMN}1|unnamed: 0",
+    re.IGNORECASE,
+)
 # Counting one of these as an annotator would distort the agreement.
 DOUBTFUL = re.compile(
     r"(gold|truth|majority|final|consensus|adjudicated)([ _-]?(label|vote|standard))?|total|agreement"
-    rf"|(note|comment|remark|sentence|label|answer|response|rating|genre|source)s?|{UNNAMED_COLUMN}\d+"
+    rf"|(sentence|label|answer|response|rating|genre|source)s?|{UNNAMED_COLUMN}\d+"
     r"|unnamed: \d+|confidence",
     re.IGNORECASE,
 )
@@ -79,7 +82,7 @@ def _wide_answers(rows: Iterable[Row], column: str, expected: str) -> Iterator[R
             raise InputError(f"{row.place}: item {item!r:.40} has a second row, but {expected}")
         seen.add(item)
         for annotator, value in row.cells.items():
-            if annotator.casefold() in NOT_ANNOTATORS:
+            if NOT_ANNOTATORS.fullmatch(annotator):
                 continue
             has_annotators = True
             if value is None or (isinstance(value, str) and not value.strip()):

@@ -14,6 +14,7 @@ from proxy_tasks.errors import InputError
 
 # The tab comes first to win ties: in a table of one column, commas and semicolons are text.
 SEPARATORS = "\t,;|"
+SEARCHED_CHARACTERS = 50_000
 QUOTE_ADVICE = 'Put the whole cell in quotation marks and double those inside it: "She said ""no""."'
 _QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"((?:[^"]|"")*+)"')
 
@@ -24,7 +25,7 @@ def read_records(
     file: TextFile, names: ColumnNames, progress: Progress | None
 ) -> Iterator[tuple[str, list[str]]]:
     """Every row of the file, titles and empty rows too, with its place."""
-    head = list(islice(file.lines(), SEARCHED_ROWS))
+    head = [line[:SEARCHED_CHARACTERS] for line in islice(file.lines(), SEARCHED_ROWS)]
     separator = max(SEPARATORS, key=lambda candidate: _header_quality(head, candidate, names))
     width = _header_quality(head, separator, names)[1]
     is_csv = separator != "\t" or (width == 1 and extension(file.path) == ".csv")
@@ -38,6 +39,8 @@ def read_records(
     try:
         for cells in reader:
             place = f"{name}, row {number}" if number == line else f"{name}, row {number} (line {line})"
+            if len(cells) > limits.COLUMNS:
+                raise InputError(f"{place}: more than {limits.COLUMNS:,} columns.")
             if len(source) > 1 and is_csv and _swallows_numbered_rows(source, separator, width):
                 raise InputError(
                     f"{place}: a quotation mark is not closed before line {line + len(source) - 1}, "
@@ -65,7 +68,12 @@ def _split(
 
 
 def _remembering(lines: Iterable[str], source: list[str]) -> Iterator[str]:
+    """Pass the lines on and keep them in `source`, which the caller empties after each record."""
+    length = 0
     for line in lines:
+        length = len(line) + (length if source else 0)
+        if length > limits.LINE_CHARACTERS:
+            raise csv.Error
         source.append(line)
         yield line
 
@@ -80,8 +88,9 @@ def _header_quality(head: list[str], separator: str, names: ColumnNames) -> tupl
 
 def _space_follows_every_separator(head: list[str], separator: str) -> bool:
     """Whether the file was typed as "id, text", so that the space belongs to the separator."""
-    outside_quotes = re.sub(r'"[^"]*"', "x", "".join(head))
-    return not re.search(rf"{re.escape(separator)}[^ \r\n]", outside_quotes)
+    outside_quotes = re.sub(r'"[^"]*"', '""', "".join(head))
+    mark = re.escape(separator)
+    return bool(re.search(f"{mark} ", outside_quotes)) and not re.search(rf'{mark}[^ "\r\n]', outside_quotes)
 
 
 def _tabs_come_with_quoting(file: TextFile, width: int) -> bool:

@@ -73,7 +73,7 @@ class TextFile:
         # With chunk_size=0 nothing is guessed from letter statistics, which misread short files:
         # the first of these encodings that fits the bytes wins.
         match = from_bytes(
-            _telling_sample(path),
+            _telling_sample(_text_blocks(path)),
             cp_isolation=["utf_8", "utf_16", "cp1252"],
             steps=1,
             chunk_size=0,
@@ -98,11 +98,8 @@ class TextFile:
                             f"{name}, line {number}: holds a NUL character, which is not text. "
                             + ENCODING_ADVICE
                         )
-                    if not number % 4096:
-                        if number > limits.LINES:
-                            raise InputError(f"{name}: more than {limits.LINES:,} lines. Split the file.")
-                        if progress:
-                            progress(share_read())
+                    if progress and not number % 4096:
+                        progress(share_read())
                     yield line.removeprefix("\ufeff") if number == 1 else line
             except UnicodeDecodeError:
                 raise InputError(
@@ -112,11 +109,20 @@ class TextFile:
             progress(1.0)
 
 
-def _telling_sample(path: Path) -> bytes:
+def _text_blocks(path: Path) -> Iterator[bytes]:
+    lines = 0
+    for block in read_blocks(path):
+        lines += block.count(b"\n") or block.count(b"\r")
+        if lines > limits.LINES:
+            raise InputError(f"{path.name}: more than {limits.LINES:,} lines. Split the file.")
+        yield block
+
+
+def _telling_sample(content: Iterator[bytes]) -> bytes:
     """The first stretch that is not plain ASCII, since a large file should not be held in memory."""
     blocks: list[bytes] = []
     complete = False
-    for block in read_blocks(path):
+    for block in content:  # to the end, so that a file past the limits is refused before any row is used
         if not complete and (blocks or not block.isascii()):
             blocks.append(block)
             # Stopping after two ASCII bytes cannot cut a character of UTF-8 or UTF-16 in half.

@@ -31,7 +31,7 @@ class ColumnNames:
         self._spelling = {_folded(alias): name for alias, name in aliases.items()} | self._own
 
     def count_known(self, cells: Sequence[str]) -> int:
-        return len({self._spelling.get(_folded(cell)) for cell in cells} - {None})
+        return len({self._spelling.get(_folded(cell)) for cell in set(cells)} - {None})
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
         """The position of the first row that names the most known columns."""

@@ -27,7 +27,7 @@ from proxy_tasks.corpora.files import BLOCK_BYTES, Progress, check_unpacked_size
 from proxy_tasks.corpora.headers import SEARCHED_ROWS, ColumnNames
 from proxy_tasks.errors import InputError
 
-DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
+DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})([0-9]{1,10})"[^<>/]*>')
 
 
@@ -64,6 +64,8 @@ def _visible_sheets(path: Path) -> list[CalamineSheet]:
             for about in workbook.sheets_metadata
             if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
         ]
+    except InputError:
+        raise
     except PasswordError:
         raise InputError(f"{path.name}: the workbook has a password. Save a copy without one.") from None
     except BaseException as error:

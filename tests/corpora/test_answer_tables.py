@@ -25,7 +25,7 @@ def test_json_names_become_text_and_answers_keep_their_types(save):
     "content",
     [
         "item,ann,bo\n1,cat,NA\n2, ,dog\n",
-        "Round 1\n\nID;Text; ann ;bo;notes\n1;A cat.;cat;NA;\n2;A dog.;;dog;\n",
+        "Round 1\n\nID;Text; ann ;bo;notes\n1;A cat.;cat;NA;hard\n2;A dog.;;dog;\n",
         ",item,ann,bo\n0,1,cat,NA\n1,2,,dog\n",
         '{"item": 1, "ann": "cat", "bo": "NA"}\n{"item": 2, "ann": null, "bo": "dog"}\n',
     ],

@@ -218,6 +218,7 @@ def test_a_bad_json_line_is_named(save, line, message):
         ("CELL_CHARACTERS", "text\n" + "a" * 101, "row 2: a cell is longer than 100"),
         ("CELL_CHARACTERS", '{"text": "' + "a" * 101 + '"}', "line 1: a value is longer than 100"),
         ("LINE_CHARACTERS", "text\n" + "a" * 101, "line 2: longer than 100"),
+        ("LINE_CHARACTERS", "id,text\n" + '"a\n",' * 50, "line 2: a quotation mark opens"),
     ],
     ids=lambda value: str(value)[:16],
 )

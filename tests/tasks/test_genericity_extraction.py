@@ -1,13 +1,16 @@
 import csv
 import gzip
+import importlib.util
 from functools import cache
+from itertools import accumulate
 
 import pytest
 
 from proxy_tasks.corpora.conllu_files import read_conllu
+from proxy_tasks.corpora.plain_text import DEFAULT_MODEL, read_plain_text
 from proxy_tasks.genericity.extraction import argument_rows, predicate_rows
 from proxy_tasks.highlights import parse_ranges
-from tests.needs import reference
+from tests.needs import need, reference
 from tests.tasks.written_parses import parsed
 
 OWLS = "😀/SYM/4/discourse Owls/NOUN/4/nsubj can/AUX/4/aux catch/VERB/0/root small/ADJ/6/amod mice/NOUN/4/{} "
@@ -68,15 +71,18 @@ def released_heads(prefix, split):
         return {(row["Sentence.ID"], row[f"{prefix}.Token"]) for row in rows if row["Split"] == split}
 
 
+def lower_of_precision_and_recall(title, found, released):
+    precision, recall = len(found & released) / len(found), len(found & released) / len(released)
+    print(f"{title}: precision {precision:.3f}, recall {recall:.3f}")
+    return min(precision, recall)
+
+
 @pytest.mark.parametrize("split", ["dev", "test"])
 @pytest.mark.parametrize("prefix", EXTRACTORS)
 def test_extraction_finds_the_heads_of_the_published_corpus(prefix, split):
     rows = EXTRACTORS[prefix](treebank(f"ud-ewt/en-ud-{split}.conllu.gz"))
     found = {(row.cells["Sentence.ID"], row.cells[f"{prefix}.Token"]) for row in rows}
-    released = released_heads(prefix, split)
-    precision, recall = len(found & released) / len(found), len(found & released) / len(released)
-    print(f"{prefix} {split}: precision {precision:.3f}, recall {recall:.3f}")
-    assert min(precision, recall) >= 0.94
+    assert lower_of_precision_and_recall(f"{prefix}, {split}", found, released_heads(prefix, split)) >= 0.94
 
 
 @pytest.mark.parametrize("prefix", EXTRACTORS)
@@ -94,7 +100,27 @@ def test_version_2_parses_of_the_same_sentences_give_the_published_heads(prefix)
         if item["Sentence.ID"] in twins
     }
     released = {head for head in released_heads(prefix, "dev") if head[0] in twins.values()}
-    precision, recall = len(found & released) / len(found), len(found & released) / len(released)
-    print(f"{prefix} version 2, {len(twins)} sentences: precision {precision:.3f}, recall {recall:.3f}")
     assert len({item["id"] for item in items}) == len(items)
-    assert min(precision, recall) >= 0.9
+    assert lower_of_precision_and_recall(f"{prefix}, {len(twins)} of version 2", found, released) >= 0.94
+
+
+def test_plain_text_of_the_same_sentences_gives_most_of_the_published_heads(tmp_path):
+    need(importlib.util.find_spec(DEFAULT_MODEL), f"the models extra and spaCy's {DEFAULT_MODEL}")
+
+    def positions(sentences):
+        """spaCy splits words its own way, so a word is known by the number of characters before it."""
+        words = [(sentence.id, word) for sentence in sentences for word in sentence.words]
+        counts = accumulate((len(word.form) for _, word in words), initial=0)
+        return {(name, str(word.index)): count for (name, word), count in zip(words, counts, strict=False)}
+
+    gold = treebank("ud-ewt/en-ud-dev.conllu.gz")
+    path = tmp_path / "dev.txt"
+    path.write_text("\n\n".join(sentence.text for sentence in gold), encoding="utf-8")
+    sentences = list(read_plain_text(path))
+    in_gold, in_parse = positions(gold), positions(sentences)
+    for prefix, extract in EXTRACTORS.items():
+        found = {
+            in_parse[row.cells["Sentence.ID"], row.cells[f"{prefix}.Token"]] for row in extract(sentences)
+        }
+        released = {in_gold[head] for head in released_heads(prefix, "dev")}
+        assert lower_of_precision_and_recall(f"{prefix}, plain text", found, released) >= 0.85
