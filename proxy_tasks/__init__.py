@@ -1,0 +1,1 @@
+"""What is asked, and how answers become labels. Nothing here needs Django."""

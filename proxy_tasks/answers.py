@@ -1,0 +1,67 @@
+"""A study's answers in columns, and what a question makes of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNANIMOUS, AGGREGATED, UNRESOLVED, IMPORTED = "unanimous", "aggregated", "unresolved", "imported"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One position for each answer. A column holds None where its question was left out."""
+
+    items: NDArray[np.int64]
+    annotators: NDArray[np.int64]
+    columns: dict[str, list[Any]]
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def to(self, columns: Sequence[str]) -> "Answers":
+        """The answers to one question, which are those that fill its first column."""
+        given = [value is not None for value in self.columns[columns[0]]]
+        mask = np.array(given, dtype=bool)
+        kept = {name: list(compress(self.columns[name], given)) for name in columns}
+        return Answers(self.items[mask], self.annotators[mask], kept)
+
+    def by_item(self) -> "ItemGroups":
+        return ItemGroups(*np.unique(self.items, return_inverse=True, return_counts=True))
+
+
+@dataclass(frozen=True)
+class ItemGroups:
+    """The distinct items in ascending order, each answer's place among them, and their answer counts."""
+
+    items: NDArray[np.int64]
+    index: NDArray[np.intp]
+    sizes: NDArray[np.intp]
+
+    def mean(self, values: NDArray[Any]) -> NDArray[np.float64]:
+        return np.bincount(self.index, values, len(self.items)) / self.sizes
+
+    def ranked(self, values: NDArray[Any], *ranks: Any) -> list[NDArray[Any]]:
+        """Each item's value at each of the given ranks, 0 being its smallest."""
+        ordered = values[np.lexsort((values, self.index))]
+        first = np.cumsum(self.sizes) - self.sizes
+        return [ordered[first + rank] for rank in ranks]
+
+    def all_alike(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        least, greatest = self.ranked(values, 0, self.sizes - 1)
+        return np.asarray(least == greatest)
+
+
+@dataclass(frozen=True)
+class Gold:
+    """One question's gold columns, each aligned with `items`."""
+
+    items: NDArray[np.int64]
+    columns: dict[str, Any]
+    unanimous: NDArray[np.bool_]
+    method: str
+    details: dict[str, Any] = field(default_factory=dict)
+    """Whatever else the fit found, as JSON, for the task's analysis pages."""

@@ -1,0 +1,1 @@
+"""Tasks whose questions the lead writes."""

@@ -1,0 +1,92 @@
+"""What every kind of question provides."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from agreement import Ratings, summarize
+from proxy_tasks.answers import Answers, Gold
+from proxy_tasks.errors import AnswerError, InputError
+
+T = TypeVar("T")
+
+Name = Annotated[
+    str,
+    Meta(
+        pattern=r"^[a-z][a-z0-9_]{0,39}\Z",
+        title="Column name",
+        description="Names the question in exports: lower-case letters, digits and underscores.",
+    ),
+]
+Prompt = Annotated[str, Meta(min_length=1, max_length=500, title="Question")]
+Hint = Annotated[str, Meta(max_length=1000, title="Hint", description="A line shown under the question.")]
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def parse_cell(cells: Mapping[str, Any], column: str, parse: Callable[[Any], T]) -> T:
+    """Parse a cell that must be filled, naming its column in any error."""
+    value = cells.get(column)
+    if is_blank(value):
+        raise AnswerError(column, "this needs an answer")
+    try:
+        return parse(value)
+    except InputError as error:
+        raise AnswerError(column, str(error)) from None
+
+
+class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True, tag_field="kind"):
+    """One field of a task. An answer is a flat mapping from its questions' columns to values."""
+
+    title: ClassVar[str]
+    level: ClassVar[str] = "nominal"
+
+    name: Name
+    prompt: Prompt
+    hint: Hint = ""
+    required: Annotated[bool, Meta(title="Must be answered")] = True
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def gold_columns(self) -> tuple[str, ...]:
+        """The label or score, under the question's name, and then whatever qualifies it."""
+        raise NotImplementedError
+
+    def widget(self) -> dict[str, Any]:
+        """What the browser needs to ask it."""
+        return {**msgspec.to_builtins(self), "columns": self.columns}
+
+    def parse(self, value: Any) -> Any:
+        """The stored form of a value, as a browser sends it or as a person types it."""
+        raise NotImplementedError
+
+    def is_answered(self, cells: Mapping[str, Any]) -> bool:
+        return not all(is_blank(cells.get(column)) for column in self.columns)
+
+    def clean(self, cells: Mapping[str, Any]) -> dict[str, Any]:
+        return {self.name: parse_cell(cells, self.name, self.parse)}
+
+    def parse_gold(self, value: Any) -> Any:
+        """The stored form of a published label or score."""
+        return self.parse(value)
+
+    def describe(self, answer: Mapping[str, Any]) -> str:
+        """A stored answer in a few words."""
+        return str(answer[self.name])
+
+    def ratings(self, answers: Answers) -> Ratings:
+        return Ratings.from_columns(answers.items, answers.annotators, answers.columns[self.name])
+
+    def agreement(self, answers: Answers) -> dict[str, Any]:
+        return summarize(self.ratings(answers), level=self.level).as_dict()
+
+    def gold(self, answers: Answers) -> Gold:
+        """Aggregate at least one answer."""
+        raise NotImplementedError
