@@ -1,0 +1,40 @@
+"""The JSON that the annotation page sends."""
+
+from typing import Any, TypeVar
+
+import msgspec
+from rest_framework.request import Request
+
+from annotation_app.domain.leasing import UnknownLease
+from proxy_tasks.errors import AnswerError, InputError
+
+
+class AboutLease(msgspec.Struct):
+    lease: Any = None
+
+    @property
+    def lease_id(self) -> int:
+        if not isinstance(self.lease, str | int):
+            raise AnswerError("lease", "name the lease that `next` gave you")
+        text = str(self.lease)
+        if not (text.isascii() and text.isdigit() and len(text) < 19):
+            raise UnknownLease
+        return int(text)
+
+
+class Submission(AboutLease):
+    answer: Any = None
+
+
+class Skip(AboutLease):
+    reason: str = ""
+
+
+Body = TypeVar("Body", bound=AboutLease)
+
+
+def read(request: Request, shape: type[Body]) -> Body:
+    try:
+        return msgspec.json.decode(request.body, type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"The request is not the JSON object that was expected: {error}") from None

@@ -1,0 +1,18 @@
+"""The `sluice` command."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line, load_command_class
+
+# These work on files alone, so they skip Django's start-up and never create a data folder.
+STANDALONE = {"agree", "aggregate"}
+
+
+def main() -> None:
+    arguments = ["sluice", *sys.argv[1:]]
+    if arguments[1:] and arguments[1] in STANDALONE:
+        load_command_class("annotation_app", arguments[1]).run_from_argv(arguments)
+    else:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "annotation_app.settings"
+        execute_from_command_line(arguments)

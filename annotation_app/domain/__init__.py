@@ -1,0 +1,1 @@
+"""Plain functions that pages, the API, commands and jobs all call."""

@@ -1,0 +1,88 @@
+"""What an annotator can do besides the work loop: read the study, look back, and correct."""
+
+from typing import IO, Any
+
+from django.db.models import Exists, OuterRef, Subquery
+from markdown_it import MarkdownIt
+
+from annotation_app.domain import leasing, people
+from annotation_app.domain.answers import replace_values
+from annotation_app.domain.tasks import task_of
+from annotation_app.models import Answer, Image, Item, Lease, Study
+from proxy_tasks.errors import InputError
+
+RECENT = 10
+MOST_COUNTED_AHEAD = 1000
+_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+class TooLate(InputError):
+    """A correction that the study no longer takes."""
+
+
+def render_markdown(text: str) -> str:
+    return _markdown.render(text)
+
+
+def describe_study(study: Study, annotator: str, done: int, left: int) -> dict[str, Any]:
+    return {
+        "title": study.title,
+        "annotator": annotator,
+        "instructions": render_markdown(study.instructions),
+        "questions": task_of(study).widgets(),
+        "progress": {"done": done, "left": min(left, MOST_COUNTED_AHEAD), "more": left > MOST_COUNTED_AHEAD},
+    }
+
+
+def welcome(credential: people.Credential) -> dict[str, Any]:
+    annotator = people.holder(credential)
+    study, theirs = annotator.study, {"annotator": annotator, "item": OuterRef("id")}
+    ahead = Item.objects.filter(
+        ~Exists(Lease.objects.filter(**theirs)),
+        ~Exists(Answer.objects.filter(**theirs)),
+        study=study,
+        free__gt=0,
+        seq__gt=annotator.cursor_seq,
+        seq__lte=study.queue.tail,
+    ).order_by("seq")
+    in_hand = Lease.objects.filter(id=annotator.last_lease or 0, state__in=["held", "expired"])
+    left = ahead[: MOST_COUNTED_AHEAD + 1].count() + in_hand.count()
+    return describe_study(study, annotator.name, annotator.answer_set.filter(epoch=0).count(), left)
+
+
+def _recent_answers(annotator_id: int) -> Any:
+    return Answer.objects.filter(annotator_id=annotator_id, epoch=0).order_by("-id")
+
+
+def recent(credential: people.Credential) -> list[dict[str, Any]]:
+    annotator = people.holder(credential)
+    task = task_of(annotator.study)
+    lease = Lease.objects.filter(annotator=annotator, item=OuterRef("item")).values("id")
+    rows = _recent_answers(annotator.id).values_list(Subquery(lease), "item__text", "item__fields", "value")
+    return [
+        {"lease": str(lease_id), "item": task.offer(text, fields), "answer": task.as_given(value)}
+        for lease_id, text, fields, value in rows[:RECENT]
+    ]
+
+
+def correct(credential: people.Credential, lease_id: int, answer: Any) -> dict[str, Any]:
+    with leasing.turn(credential, changes=True) as mine:
+        lease = mine.own_lease(lease_id)
+        value = mine.task.clean_submitted(answer, lease.fields)
+        if mine.study_state == Study.State.CLOSED:
+            raise TooLate("This study has closed, so its answers can no longer change.")
+        if lease.item_id not in _recent_answers(mine.annotator_id).values_list("item_id", flat=True)[:RECENT]:
+            raise TooLate(f"Only your last {RECENT} answers can be changed.")
+        stored = mine.answer_to(lease)
+        if stored.value != value:
+            replace_values({stored.id: value})
+        return {"saved": "surplus" if stored.surplus else "counted"}
+
+
+def open_image(item: Item) -> IO[bytes]:
+    return Image.objects.get(study_id=item.study_id, name=item.fields.get("image", "")).file.open("rb")
+
+
+def leased_item(credential: people.Credential, lease_id: int) -> Item:
+    annotator = people.holder(credential)
+    return Item.objects.get(lease__id=lease_id, lease__annotator=annotator)

@@ -1,0 +1,63 @@
+"""Stored answers: reading them in bulk, and changing one without losing what it said."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+from annotation_app.domain.database import in_batches, json_sql, time_sql
+from annotation_app.domain.tasks import task_of
+from annotation_app.models import Answer, Queue, Study
+from proxy_tasks.answers import Answers
+
+
+def as_text(field: str) -> Cast:
+    """A JSON field left unparsed, for `decode_all`."""
+    return Cast(field, TextField())
+
+
+def decode_all(texts: Any) -> list[dict[str, Any]]:
+    return msgspec.json.decode(f"[{','.join(texts)}]")
+
+
+def stored(study: Study, *, with_surplus: bool = False) -> QuerySet[Answer]:
+    """The answers so far. The epoch is fixed now, so an import that ends meanwhile is not half seen."""
+    epoch = Queue.objects.values_list("epoch", flat=True).get(study=study)
+    answers = Answer.objects.filter(study=study, epoch__lte=epoch)
+    return answers if with_surplus else answers.filter(surplus=False)
+
+
+def batches(answers: QuerySet[Answer], *columns: str) -> Iterator[list[Any]]:
+    """Batches in columns: item ids, annotator ids, values, and any others asked for."""
+    for batch in in_batches(answers, "item_id", "annotator_id", as_text("value"), *columns):
+        _, items, annotators, values, *others = zip(*batch, strict=True)
+        yield [items, annotators, decode_all(values), *others]
+
+
+def counted(study: Study) -> Answers:
+    items, annotators = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    columns: dict[str, list[Any]] = {name: [] for name in task_of(study).answer_columns}
+    for item_ids, annotator_ids, values in batches(stored(study)):
+        items.append(np.array(item_ids, np.int64))
+        annotators.append(np.array(annotator_ids, np.int64))
+        for name, column in columns.items():
+            column.extend([value.get(name) for value in values])
+    return Answers(np.concatenate(items), np.concatenate(annotators), columns)
+
+
+def replace_values(values: Mapping[int, dict[str, Any]]) -> None:
+    """Change answers by id, keeping their history. The caller holds the study's queue."""
+    now = time_sql(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            """INSERT INTO earlier_answer (answer_id, value, replaced)
+               SELECT id, value, %s FROM answer WHERE id = %s""",
+            [(now, answer_id) for answer_id in values],
+        )
+        changes = [(json_sql(value), answer_id) for answer_id, value in values.items()]
+        cursor.executemany("UPDATE answer SET value = %s WHERE id = %s", changes)

@@ -1,0 +1,96 @@
+"""Transactions and locks that behave alike on SQLite and PostgreSQL."""
+
+import fcntl
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from functools import cache
+from itertools import chain
+from typing import Any, TypeVar
+
+import msgspec
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model, QuerySet, Subquery
+
+from annotation_app.models import Queue
+
+M = TypeVar("M", bound=Model)
+BATCH = 1000
+_writing_thread = threading.Lock()
+
+
+@cache
+def _lock_file(name: str) -> int:
+    return os.open(settings.HOME / f"{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+
+
+@contextmanager
+def _between_processes(name: str) -> Iterator[None]:
+    fcntl.flock(_lock_file(name), fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        fcntl.flock(_lock_file(name), fcntl.LOCK_UN)
+
+
+@contextmanager
+def _turn_to_write() -> Iterator[None]:
+    with _writing_thread, _between_processes("write"):
+        yield
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction that writes. SQLite makes writers sleep and retry, so they queue here instead."""
+    must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _turn_to_write() if must_queue else nullcontext(), transaction.atomic():
+        yield
+
+
+def migrate_if_needed() -> None:
+    with _between_processes("migrate"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def published(model: type[M], study_id: int) -> QuerySet[M]:
+    """A study's rows, without those of an import in progress."""
+    epoch = Subquery(Queue.objects.filter(study_id=study_id).values("epoch"))
+    return model._default_manager.filter(study_id=study_id, epoch__lte=epoch)
+
+
+def in_batches(rows: QuerySet[Any], *columns: Any, size: int = 10 * BATCH) -> Iterator[list[tuple[Any, ...]]]:
+    """Tuples of (id, *columns) in id order. Each batch is its own query, so no cursor stays open."""
+    last = 0
+    while batch := list(rows.filter(id__gt=last).order_by("id").values_list("id", *columns)[:size]):
+        yield batch
+        last = batch[-1][0]
+
+
+def values_sql(rows: Sequence[Sequence[Any]]) -> tuple[str, list[Any]]:
+    """A VALUES list and its parameters."""
+    row = f"({','.join(['%s'] * len(rows[0]))})"
+    return "VALUES " + ",".join([row] * len(rows)), list(chain.from_iterable(rows))
+
+
+def insert_new(model: type[Model], columns: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Insert rows already in database form, several times faster than `bulk_create`."""
+    if rows:
+        values, parameters = values_sql(rows)
+        with connection.cursor() as cursor:
+            table = model._meta.db_table
+            cursor.execute(f"INSERT INTO {table} ({columns}) {values} ON CONFLICT DO NOTHING", parameters)
+
+
+def json_sql(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def time_sql(moment: datetime) -> Any:
+    return connection.ops.adapt_datetimefield_value(moment)

@@ -1,0 +1,147 @@
+"""Exports, each a list of columns and a stream of rows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+
+from annotation_app.domain import answers, results
+from annotation_app.domain.answers import as_text, decode_all
+from annotation_app.domain.database import in_batches
+from annotation_app.domain.tasks import task_of
+from annotation_app.models import Item, Queue, Study
+from proxy_tasks.answers import AGGREGATED, IMPORTED, UNANIMOUS, UNRESOLVED
+from proxy_tasks.errors import InputError
+from proxy_tasks.questions import Question
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Cells = dict[str, Any]
+# An item's source is the weakest of its questions' sources.
+WEAKEST_FIRST = (UNRESOLVED, AGGREGATED, UNANIMOUS, IMPORTED)
+STANDARD = {
+    "gold": "Gold labels and scores",
+    "answers": "Answers",
+    "items": "Items",
+}
+
+
+class Table(NamedTuple):
+    columns: Sequence[str]
+    rows: Iterator[Cells]
+
+
+def available(study: Study) -> dict[str, str]:
+    return STANDARD | {name: layout.title for name, layout in task_of(study).layouts().items()}
+
+
+def export(study: Study, what: str, *, with_surplus: bool = False, wait_for_worker: float = 0) -> Table:
+    if what not in available(study):
+        raise InputError(f"This study exports {', '.join(available(study))}; not “{what}”.")
+    if what == "items":
+        return Table(["id", "text", *study.item_columns], (cells for _, cells, _ in item_cells(study)))
+    if what == "answers":
+        return _answers(study, with_surplus)
+    layout = task_of(study).layouts().get(what)
+    if layout and not layout.with_gold:
+        return Table(*layout.arrange(_answers_with_items(study, None)))
+    scores = results.score_table(results.up_to_date(study, wait_for_worker=wait_for_worker))
+    return Table(*layout.arrange(_answers_with_items(study, scores))) if layout else _gold(study, scores)
+
+
+def active_items(study: Study) -> QuerySet[Item]:
+    epoch = Queue.objects.values_list("epoch", flat=True).get(study=study)
+    return Item.objects.filter(study=study, epoch__lte=epoch, status=Item.Status.ACTIVE)
+
+
+def item_cells(study: Study, among: Sequence[int] | None = None) -> Iterator[tuple[int, Cells, Cells]]:
+    """Each item's database id, its row of an item table, and its imported gold."""
+    items = active_items(study) if among is None else Item.objects.filter(study=study, id__in=among)
+    for batch in in_batches(items, "key", "text", *map(as_text, ("fields", "extra", "gold"))):
+        ids, keys, texts, *documents = zip(*batch, strict=True)
+        for item_id, key, text, fields, extra, gold in zip(
+            ids, keys, texts, *map(decode_all, documents), strict=True
+        ):
+            yield item_id, {"id": key, "text": text, **fields, **extra}, gold
+
+
+def gold_cells(
+    study: Study, scores: "pa.Table", among: Sequence[int] | None = None
+) -> Iterator[tuple[int, Cells, Cells]]:
+    """Each item's database id, its row of an item table, and its labels with where they came from."""
+    questions, scored_ids = task_of(study).questions(), scores["item"].to_numpy()
+    items = item_cells(study, among)
+    while batch := list(islice(items, 10_000)):
+        rows = np.flatnonzero(np.isin(scored_ids, [item_id for item_id, _, _ in batch]))
+        computed = {row["item"]: row for row in scores.take(rows).to_pylist()}
+        for item_id, cells, imported in batch:
+            labels = computed.get(item_id) or {"answers": 0, "simulated": 0}
+            yield item_id, cells, _with_sources(questions, labels, imported)
+
+
+def _with_sources(questions: Sequence[Question], labels: Cells, imported: Cells) -> Cells:
+    sources = set()
+    for question in questions:
+        column = f"{question.name}_source"
+        if question.name in imported:
+            labels |= dict.fromkeys(question.gold_columns)
+            labels |= {question.name: imported[question.name], column: IMPORTED}
+        labels[column] = labels.get(column) or UNRESOLVED
+        if question.required or labels.get(question.name) is not None:
+            sources.add(labels[column])
+    labels["source"] = next((source for source in WEAKEST_FIRST if source in sources), UNRESOLVED)
+    return labels
+
+
+def _gold(study: Study, scores: "pa.Table") -> Table:
+    questions = task_of(study).questions()
+    own = [question.name for question in questions] + ["source", "answers"]
+    own += ["simulated"] * bool(scores["simulated"].to_numpy().any())
+    own += [column for question in questions for column in question.gold_columns[1:]]
+    own += [f"{question.name}_source" for question in questions if len(questions) > 1]
+    renamed: dict[str, str] = {}
+    for column in study.item_columns:  # An item column may be called `label` or `source` too.
+        name = column
+        while name in own or (name != column and name in study.item_columns):
+            name = f"item_{name}"
+        renamed[name] = column
+
+    def rows() -> Iterator[Cells]:
+        for _, cells, labels in gold_cells(study, scores):
+            kept = {name: cells.get(column) for name, column in renamed.items()}
+            yield {**labels, "id": cells["id"], "text": cells["text"], **kept}
+
+    return Table(["id", "text", *own, *renamed], rows())
+
+
+def _answers(study: Study, with_surplus: bool) -> Table:
+    stored = answers.stored(study, with_surplus=with_surplus)
+    flags = ["simulated"] * study.annotator_set.filter(simulated=True).exists() + ["surplus"] * with_surplus
+
+    def rows() -> Iterator[Cells]:
+        joined = "item__key", "annotator__pseudonym", "annotator__simulated", "surplus"
+        for _, _, *columns in answers.batches(stored, *joined):
+            for value, key, pseudonym, simulated, surplus in zip(*columns, strict=True):
+                yield {
+                    "item": key,
+                    "annotator": pseudonym,
+                    **value,
+                    "simulated": simulated,
+                    "surplus": surplus,
+                }
+
+    return Table(["item", "annotator", *task_of(study).answer_columns, *flags], rows())
+
+
+def _answers_with_items(study: Study, scores: "pa.Table | None") -> Iterator[Cells]:
+    """A row for each answer with its item's cells, and with its item's gold if `scores` are given."""
+    for item_ids, _, values, pseudonyms in answers.batches(answers.stored(study), "annotator__pseudonym"):
+        among = sorted(set(item_ids))
+        found = item_cells(study, among) if scores is None else gold_cells(study, scores, among)
+        items = {item_id: (cells, gold) for item_id, cells, gold in found}
+        for item_id, value, pseudonym in zip(item_ids, values, pseudonyms, strict=True):
+            cells, gold = items[item_id]
+            yield {**cells, **(value if scores is None else gold), "annotator": pseudonym}

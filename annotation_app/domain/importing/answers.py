@@ -1,0 +1,162 @@
+"""Staging answers that were collected elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation_app.domain import people
+from annotation_app.domain.database import insert_new, json_sql, time_sql, values_sql
+from annotation_app.domain.importing.staging import Staging
+from annotation_app.models import Annotator, Answer
+from proxy_tasks.corpora.cells import parse_yes_no
+from proxy_tasks.corpora.tables import Row
+from proxy_tasks.errors import InputError
+from proxy_tasks.questions.base import is_blank, parse_cell
+
+Pair = tuple[int, int]
+
+
+def _flag(row: Row, column: str) -> bool:
+    return not is_blank(row.cells.get(column)) and parse_cell(row.cells, column, parse_yes_no)
+
+
+@dataclass(slots=True)
+class Draft:
+    row: Row
+    item_id: int
+    value: dict[str, Any]
+    simulated: bool
+    surplus: bool
+
+    def over(self, earlier: dict[str, Any]) -> dict[str, Any]:
+        """Its value in place of an earlier one, keeping the questions that its file has no column for."""
+        return {name: value for name, value in earlier.items() if name not in self.row.cells} | self.value
+
+
+class AnswerStager:
+    def __init__(self, staging: Staging) -> None:
+        self.staging = staging
+        self.annotators: dict[str, tuple[int, bool]] = {}
+        self.earlier_answers_seen: set[int] = set()
+
+    def add(self, rows: Sequence[Row]) -> None:
+        drafts = self._read_all(rows)
+        if not drafts:
+            return
+        self._meet_annotators(drafts)
+        pairs = [(draft.item_id, self.annotators[draft.row.cells["annotator"]][0]) for draft in drafts]
+        stored, counts = self._find_answers(pairs), self.staging.counts
+        new: dict[Pair, Draft] = {}
+        restaged: dict[int, dict[str, Any]] = {}
+        for pair, draft in zip(pairs, drafts, strict=True):
+            if draft.simulated and not self.annotators[draft.row.cells["annotator"]][1]:
+                self.staging.refuse(draft.row, "this answer is simulated, but its annotator's others are not")
+            elif pair in new:
+                counts["repeats"] += 1
+                draft.value = draft.over(new[pair].value)
+                new[pair] = draft
+            elif pair not in stored:
+                new[pair] = draft
+            elif stored[pair][1] == self.staging.epoch:
+                answer_id, _, value = stored[pair]
+                counts["repeats"] += 1
+                restaged[answer_id] = draft.over(restaged.get(answer_id, value))
+            else:
+                self._meet_earlier_answer(draft, stored[pair][0], stored[pair][2])
+        counts["answers"] += len(new)
+        self._write(new, restaged)
+
+    def _read_all(self, rows: Sequence[Row]) -> list[Draft]:
+        items = self.staging.find_items({row.cells["item"] for row in rows}, "id, epoch, status, fields")
+        drafts = []
+        for row in rows:
+            try:
+                item_id, fields = self._item_of(row, items)
+                if value := self.staging.task.clean_imported(row.cells, fields):
+                    drafts.append(Draft(row, item_id, value, _flag(row, "simulated"), _flag(row, "surplus")))
+                else:
+                    self.staging.counts["blank"] += 1
+            except InputError as error:
+                self.staging.refuse(row, error)
+        return drafts
+
+    def _item_of(self, row: Row, items: dict[str, tuple[Any, ...]]) -> tuple[int, dict[str, Any]]:
+        key, annotator = row.cells["item"], row.cells["annotator"]
+        if not key or not annotator:
+            raise InputError(f"{'annotator' if key else 'item'} is empty")
+        if len(annotator) > people.LONGEST_NAME:
+            raise InputError(f"the annotator's name is longer than {people.LONGEST_NAME} characters")
+        if key not in items:
+            raise InputError(f"the study has no item “{key:.80}”; import the items first")
+        item_id, epoch, status, fields = items[key]
+        if status != "active":
+            raise InputError(f"the item “{key}” is {status}, and takes no answers")
+        is_new = epoch == self.staging.epoch
+        (self.staging.answered_new_items if is_new else self.staging.answered_earlier_items).add(item_id)
+        return item_id, msgspec.json.decode(fields)
+
+    def _meet_annotators(self, drafts: Sequence[Draft]) -> None:
+        """Find each name's annotator, by name or pseudonym, adding those who are new."""
+        named = {draft.row.cells["annotator"]: draft.simulated for draft in reversed(drafts)}
+        study_id = self.staging.study_id
+        pseudonyms = {name: people.pseudonym(study_id, name) for name in named if name not in self.annotators}
+        if not pseudonyms:
+            return
+        known = Annotator.objects.filter(
+            Q(study_id=study_id, name__in=pseudonyms)
+            | Q(study_id=study_id, pseudonym__in=pseudonyms.values())
+        )
+        with self.staging.run.writing():
+            newcomers = [
+                Annotator(
+                    study_id=study_id,
+                    epoch=self.staging.epoch,
+                    name=name,
+                    pseudonym=alias,
+                    simulated=named[name],
+                )
+                for name, alias in reversed(pseudonyms.items())
+            ]
+            Annotator.objects.bulk_create(newcomers, ignore_conflicts=True)
+        found = {spelling: (a.id, a.simulated) for a in known for spelling in (a.name, a.pseudonym)}
+        self.annotators |= {name: found.get(name) or found[alias] for name, alias in pseudonyms.items()}
+
+    def _find_answers(self, pairs: Sequence[Pair]) -> dict[Pair, tuple[int, int, dict[str, Any]]]:
+        values, parameters = values_sql(list(set(pairs)))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"""WITH wanted (item_id, annotator_id) AS ({values})
+                    SELECT item_id, annotator_id, id, epoch, value
+                    FROM wanted JOIN answer USING (item_id, annotator_id)""",
+                parameters,
+            )
+            return {row[:2]: (row[2], row[3], msgspec.json.decode(row[4])) for row in cursor.fetchall()}
+
+    def _meet_earlier_answer(self, draft: Draft, answer_id: int, stored: dict[str, Any]) -> None:
+        changed, counts = self.staging.changed_answers, self.staging.counts
+        if answer_id in self.earlier_answers_seen:
+            counts["repeats"] += 1
+            counts["answers_known"] -= answer_id not in changed
+        self.earlier_answers_seen.add(answer_id)
+        value = draft.over(changed.pop(answer_id, stored))
+        if value == stored:
+            counts["answers_known"] += 1
+        else:
+            changed[answer_id] = value
+
+    def _write(self, new: dict[Pair, Draft], restaged: dict[int, dict[str, Any]]) -> None:
+        study_id, epoch, now = self.staging.study_id, self.staging.epoch, time_sql(timezone.now())
+        rows = [
+            (study_id, epoch, *pair, json_sql(draft.value), draft.surplus, now) for pair, draft in new.items()
+        ]
+        with self.staging.run.writing() as queue:
+            insert_new(Answer, "study_id, epoch, item_id, annotator_id, value, surplus, created", rows)
+            queue.cursor.executemany(
+                "UPDATE answer SET value = %s WHERE id = %s AND epoch = %s",
+                [(json_sql(value), answer_id, epoch) for answer_id, value in restaged.items()],
+            )

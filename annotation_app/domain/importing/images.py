@@ -1,0 +1,133 @@
+"""Staging the pictures that items name."""
+
+import hashlib
+import io
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from annotation_app.domain.importing.staging import Staging
+from annotation_app.models import Image
+from proxy_tasks.errors import InputError
+
+EXTENSIONS = (".jpg", ".jpeg", ".png", ".gif", ".webp")
+LARGEST_FILE = 50 * 2**20
+MOST_PIXELS = 80_000_000
+STORED_SIDE = 1600
+Opener = Callable[[], IO[bytes]]
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    """A path as a table or a zip file from any system may spell it."""
+    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/").casefold()).parts
+
+
+def redraw(content: bytes) -> bytes:
+    """A picture drawn afresh as WebP, without anything else in its file, such as where it was taken."""
+    from PIL import Image as Picture
+    from PIL import ImageOps
+
+    try:
+        with Picture.open(io.BytesIO(content), formats=("JPEG", "PNG", "GIF", "WEBP")) as original:
+            if original.width * original.height > MOST_PIXELS:
+                raise Picture.DecompressionBombError
+            original.thumbnail((STORED_SIDE, STORED_SIDE))
+            picture = ImageOps.exif_transpose(original).convert("RGBA")
+    except Picture.DecompressionBombError:
+        raise InputError(f"has more than {MOST_PIXELS:,} pixels") from None
+    except (OSError, SyntaxError, ValueError):
+        raise InputError("is not a whole JPEG, PNG, GIF or WebP picture") from None
+    redrawn = io.BytesIO()
+    picture.save(redrawn, "WEBP", quality=85, method=2, exif=b"", xmp=b"")
+    return redrawn.getvalue()
+
+
+class ImageSources(ExitStack):
+    """The zip files, folders and single pictures given to an import. Nothing is unpacked to disk."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.by_file_name: dict[str, list[tuple[tuple[str, ...], Opener]]] = defaultdict(list)
+        self.attached: set[str] = set()
+
+    def take_from(self, paths: Sequence[Path]) -> list[Path]:
+        """Note the paths that hold pictures, and return the others."""
+        others = []
+        for path in paths:
+            if path.is_dir():
+                for file in filter(Path.is_file, path.rglob("*")):
+                    self._note(str(file.relative_to(path.parent)), partial(io.FileIO, file))
+            elif path.suffix.lower() == ".zip":
+                try:
+                    archive = self.enter_context(zipfile.ZipFile(path))
+                except zipfile.BadZipFile:
+                    raise InputError(f"{path.name} is not a whole zip file.") from None
+                for member in archive.infolist():
+                    self._note(member.filename, partial(archive.open, member))
+            elif path.suffix.lower() in EXTENSIONS:
+                self._note(path.name, partial(io.FileIO, path))
+            else:
+                others.append(path)
+        return others
+
+    def attach(self, staging: Staging, name: str) -> None:
+        """Make sure that the study has the picture that an item names."""
+        if name in self.attached:
+            return
+        stored = Image.objects.filter(study_id=staging.study_id, name=name).first()
+        try:
+            content = self._read(name)
+            if content is None and not stored:
+                raise InputError("is missing; import it with the table, in a zip file or a folder")
+            if content is not None:
+                digest = hashlib.sha256(content).hexdigest()
+                if not stored:
+                    _store(staging, name, digest, redraw(content))
+                elif stored.digest != digest:
+                    raise InputError("differs from the one that the study already has under that name")
+        except InputError as error:
+            raise InputError(f"the image “{name:.80}” {error}") from None
+        self.attached.add(name)
+
+    def _note(self, name: str, opener: Opener) -> None:
+        if parts := _parts(name):
+            self.by_file_name[parts[-1]].append((parts, opener))
+
+    def _read(self, name: str) -> bytes | None:
+        wanted = _parts(name)
+        namesakes = self.by_file_name.get(wanted[-1], []) if wanted else []
+        # The table and the archive may each start the path at another folder.
+        found = [(p, opener) for p, opener in namesakes if p[-len(wanted) :] == wanted[-len(p) :]]
+        found = [match for match in found if match[0] == wanted] or found
+        if not found:
+            return None
+        if len(found) > 1:
+            raise InputError(f"could be any of {len(found)} files; give its folder too")
+        try:
+            with found[0][1]() as file:
+                content = file.read(LARGEST_FILE + 1)
+        except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error):
+            raise InputError("cannot be read; it may be damaged or locked with a password") from None
+        if len(content) > LARGEST_FILE:
+            raise InputError(f"is larger than {LARGEST_FILE // 2**20} MB")
+        return content
+
+
+def _store(staging: Staging, name: str, digest: str, content: bytes) -> None:
+    if len(name) > 500:
+        raise InputError("has a name of more than 500 characters")
+    path = default_storage.save(f"images/{staging.study_id}/{digest}.webp", ContentFile(content))
+    with staging.run.writing():
+        Image.objects.create(
+            study_id=staging.study_id, epoch=staging.epoch, name=name, digest=digest, file=path
+        )
+    staging.counts["images"] += 1

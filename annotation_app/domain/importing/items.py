@@ -1,0 +1,169 @@
+"""Staging items and their published gold."""
+
+import hashlib
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from annotation_app.domain import people, slots
+from annotation_app.domain.database import insert_new, json_sql
+from annotation_app.domain.importing.images import ImageSources
+from annotation_app.domain.importing.staging import Staging
+from annotation_app.models import Item, Study
+from proxy_tasks.corpora.tables import Row
+from proxy_tasks.errors import InputError
+from proxy_tasks.questions.base import is_blank, parse_cell
+from proxy_tasks.task import Record
+
+LONGEST_ID = 500
+MOST_COLUMNS = 1000
+SPLITS = {"training": "train", "development": "dev", "val": "dev", "valid": "dev", "validation": "dev"}
+_WORKER_COLUMN = re.compile(r"(mturk|amt|turk)?workerid|worker|prolific(p|participant)?id|participantid")
+
+
+@lru_cache(maxsize=2 * MOST_COLUMNS)
+def _names_workers(column: str) -> bool:
+    return bool(_WORKER_COLUMN.fullmatch(re.sub("[^a-z]", "", column.lower())))
+
+
+def _scalar_text(cells: dict[str, Any], column: str) -> str:
+    if is_blank(cells.get(column)):
+        raise InputError(f"{column} is empty" if column in cells else f"there is no column called {column}")
+    if isinstance(cells[column], list | dict):
+        raise InputError(f"{column} should be text, not a list or an object")
+    return str(cells[column])
+
+
+@dataclass(slots=True)
+class Draft:
+    row: Row
+    status: str
+    key: str
+    text: str
+    fields: dict[str, Any]
+    extra: dict[str, Any]
+
+
+class ItemStager:
+    def __init__(self, staging: Staging, images: ImageSources) -> None:
+        self.staging, self.images = staging, images
+        self.study = staging.run.study
+        self.understood = {"id", "text", *staging.task.item_columns}
+        self.shuffler = random.Random(f"{self.study.slug} {staging.epoch}")
+        self.added = 0
+
+    def add(self, records: Sequence[Record]) -> None:
+        drafts = []
+        for kind, row in records:
+            try:
+                drafts.append(self._read(row, "proposed" if kind == "proposal" else "active"))
+            except InputError as error:
+                self.staging.refuse(row, error)
+        stored = self.staging.find_items({draft.key for draft in drafts}, "id, epoch, text, fields, extra")
+        new: dict[str, Draft] = {}
+        for draft in drafts:
+            if draft.key in stored:
+                item_id, epoch, text, fields, extra = stored[draft.key]
+                earlier_id = item_id if epoch < self.staging.epoch else None
+                self._repeat(draft, text, msgspec.json.decode(fields), msgspec.json.decode(extra), earlier_id)
+            elif first := new.get(draft.key):
+                self._repeat(draft, first.text, first.fields, first.extra, None)
+            else:
+                new[draft.key] = draft
+        if rows := [self._database_row(draft) for draft in new.values()]:
+            with self.staging.run.writing():
+                insert_new(Item, "study_id, epoch, key, text, fields, extra, gold, status, seq, free", rows)
+
+    def add_gold(self, rows: Sequence[Row]) -> None:
+        stored = self.staging.find_items({row.cells["item"] for row in rows}, "id, epoch")
+        staged = []
+        for row in rows:
+            try:
+                if row.cells["item"] not in stored:
+                    raise InputError(f"the study has no item “{row.cells['item']}”")
+                asked = [q for q in self.staging.task.questions() if not is_blank(row.cells.get(q.name))]
+                gold = {q.name: parse_cell(row.cells, q.name, q.parse_gold) for q in asked}
+            except InputError as error:
+                self.staging.refuse(row, error)
+                continue
+            item_id, epoch = stored[row.cells["item"]]
+            self.staging.counts["gold"] += 1
+            if epoch == self.staging.epoch:
+                staged.append((json_sql(gold), item_id))
+            else:
+                self.staging.changed_items.setdefault(item_id, {})["gold"] = gold
+        if staged:
+            with self.staging.run.writing() as queue:
+                queue.cursor.executemany("UPDATE item SET gold = %s WHERE id = %s", staged)
+
+    def _read(self, row: Row, status: str) -> Draft:
+        cells, columns = row.cells, self.staging.columns
+        text = _scalar_text(cells, "text")
+        fields = self.staging.task.read_fields(text, cells)
+        others = {name: value for name, value in cells.items() if name not in self.understood}
+        for name in (*fields, *others):
+            columns[name] = None
+        if len(columns) > MOST_COLUMNS:
+            raise InputError(f"a study's items have at most {MOST_COLUMNS:,} columns between them")
+        extra = {name: self._keep(name, value) for name, value in others.items() if value not in (None, "")}
+        if "id" in cells:
+            key = _scalar_text(cells, "id").strip()
+        else:  # Derived from the content, so that importing the file again adds nothing.
+            key = hashlib.sha256(json_sql([text, fields, extra]).encode()).hexdigest()[:12]
+        if len(key) > LONGEST_ID:
+            raise InputError(f"the id is longer than {LONGEST_ID} characters")
+        if "image" in fields:
+            self.images.attach(self.staging, fields["image"])
+        return Draft(row, status, key, text, fields, extra)
+
+    def _keep(self, column: str, value: Any) -> Any:
+        if column == "split":
+            split = str(value).strip().lower()
+            return SPLITS.get(split, split)
+        return people.pseudonym(self.study.id, str(value).strip()) if _names_workers(column) else value
+
+    def _repeat(
+        self, draft: Draft, text: str, fields: dict[str, Any], extra: dict[str, Any], earlier_id: int | None
+    ) -> None:
+        """An id seen before: in an earlier import if `earlier_id` is given, and otherwise in this one."""
+        same_item = (draft.text, draft.fields) == (text, fields)
+        same_extra = all(_same_cell(extra.get(name), value) for name, value in draft.extra.items())
+        if same_item and same_extra:
+            self.staging.counts["items_known"] += 1
+        elif not earlier_id:
+            self.staging.refuse(draft.row, f"an earlier row has the id “{draft.key}” too, with other content")
+        elif same_item:
+            self.staging.changed_items.setdefault(earlier_id, {})["extra"] = extra | draft.extra
+            self.staging.counts["items_updated"] += 1
+        else:
+            part = "text" if draft.text != text else "marked words"
+            self.staging.refuse(draft.row, f"the study already has an item “{draft.key}”, with other {part}")
+
+    def _database_row(self, draft: Draft) -> tuple[Any, ...]:
+        self.added += 1
+        if self.added > slots.MOST_NEW_ITEMS:
+            raise InputError(f"One import adds at most {slots.MOST_NEW_ITEMS:,} items.")
+        is_active = draft.status == "active"
+        self.staging.counts["items" if is_active else "proposed"] += 1
+        shuffled = self.study.order == Study.Order.SHUFFLED
+        shuffle = self.shuffler.getrandbits(slots.SHUFFLE_BITS) if shuffled else 0
+        seq = slots.staged_seq(self.staging.epoch, shuffle, self.added)
+        content = draft.key, draft.text, json_sql(draft.fields), json_sql(draft.extra), "{}"
+        return (
+            self.study.id,
+            self.staging.epoch,
+            *content,
+            draft.status,
+            seq,
+            self.study.redundancy * is_active,
+        )
+
+
+def _same_cell(stored: Any, given: Any) -> bool:
+    """A CSV export spells a JSON value as text, and importing it again must change nothing."""
+    return bool(stored == given or (stored is not None and given == json_sql(stored)))

@@ -1,0 +1,49 @@
+"""The state of an import in progress."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import connection
+
+from annotation_app.domain.background import Run
+from proxy_tasks.corpora.tables import Row
+from proxy_tasks.errors import InputError
+from proxy_tasks.task import Task
+
+MOST_PROBLEMS = 20
+
+
+@dataclass
+class Staging:
+    run: Run
+    task: Task
+    epoch: int
+    """The epoch of its new rows, one past the study's."""
+    columns: dict[str, None]
+    """The study's item columns, in order."""
+    counts: Counter[str] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+    # Changes to rows that are already visible wait for the transaction that publishes the import.
+    changed_items: dict[int, dict[str, Any]] = field(default_factory=dict)
+    changed_answers: dict[int, dict[str, Any]] = field(default_factory=dict)
+    answered_new_items: set[int] = field(default_factory=set)
+    answered_earlier_items: set[int] = field(default_factory=set)
+
+    @property
+    def study_id(self) -> int:
+        return self.run.job.study_id
+
+    def refuse(self, row: Row, error: InputError | str) -> None:
+        self.problems.append(f"{row.place}: {error}")
+
+    def find_items(self, keys: Collection[str], columns: str) -> dict[str, tuple[Any, ...]]:
+        """Columns of the study's items by key, this import's included."""
+        if not keys:
+            return {}
+        marks = ",".join(["%s"] * len(keys))
+        with connection.cursor() as cursor:
+            sql = f"SELECT key, {columns} FROM item WHERE study_id = %s AND key IN ({marks})"
+            cursor.execute(sql, [self.study_id, *keys])
+            return {row[0]: row[1:] for row in cursor.fetchall()}

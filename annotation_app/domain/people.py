@@ -1,0 +1,115 @@
+"""Annotators: their links, and the pseudonyms that exports use."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from itertools import count, islice
+from typing import NamedTuple
+
+from django.core import signing
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotation_app.domain import slots
+from annotation_app.domain.site import site_url
+from annotation_app.models import Annotator, Study
+from proxy_tasks.errors import InputError
+
+MOST_INVITED_AT_ONCE = 5000
+LONGEST_NAME = 200
+_PSEUDONYM = re.compile(r"anon-[0-9a-f]{12}")
+_signer = signing.Signer(salt="annotator", sep=".")
+
+
+class LinkRefused(InputError):
+    def __init__(self) -> None:
+        super().__init__("This link does not work any more. Ask whoever invited you for a new one.")
+
+
+class Credential(NamedTuple):
+    """What a token says. It is good while the annotator still has this nonce."""
+
+    study_id: int
+    annotator_id: int
+    nonce: str
+
+
+def token(annotator: Annotator) -> str:
+    return _signer.sign(f"{annotator.study_id}.{annotator.id}.{annotator.nonce}")
+
+
+def link(annotator: Annotator) -> str:
+    # Browsers keep a fragment to themselves, so the token reaches no log and no referrer.
+    return f"{site_url()}{reverse('annotate')}#{token(annotator)}"
+
+
+def read_token(text: str) -> Credential:
+    try:
+        study_id, annotator_id, nonce = _signer.unsign(text).split(".")
+    except signing.BadSignature:
+        raise LinkRefused from None
+    if not nonce:
+        raise LinkRefused
+    return Credential(int(study_id), int(annotator_id), nonce)
+
+
+def holder(credential: Credential) -> Annotator:
+    try:
+        annotators = Annotator.objects.select_related("study__queue")
+        return annotators.get(id=credential.annotator_id, nonce=credential.nonce)
+    except Annotator.DoesNotExist:
+        raise LinkRefused from None
+
+
+def pseudonym(study_id: int, name: str) -> str:
+    """Stable within a study, and unchanged if the name is one already, so that exports import again."""
+    if _PSEUDONYM.fullmatch(name):
+        return name
+    return "anon-" + salted_hmac("pseudonym", f"{study_id}:{name}", algorithm="sha256").hexdigest()[:12]
+
+
+def invite(study: Study, names: Sequence[str] = (), unnamed: int = 0) -> list[Annotator]:
+    names = [" ".join(name.split()) for name in names if name.strip()]
+    if unnamed < 0 or not 0 < len(names) + unnamed <= MOST_INVITED_AT_ONCE:
+        raise InputError(f"Invite between 1 and {MOST_INVITED_AT_ONCE:,} people at a time.")
+    with slots.locked(study.id):
+        taken = set(study.annotator_set.values_list("name", flat=True))
+        taken.update(study.annotator_set.values_list("pseudonym", flat=True))
+        for name in names:
+            if len(name) > LONGEST_NAME:
+                raise InputError(f"“{name:.30}…” is longer than {LONGEST_NAME} characters.")
+            if name in taken:
+                raise InputError(f"This study already has someone called “{name}”.")
+            taken.add(name)
+        numbered = (f"Annotator {number}" for number in count(1))
+        names += islice((name for name in numbered if name not in taken), unnamed)
+        now = timezone.now()
+        return Annotator.objects.bulk_create(
+            Annotator(
+                study=study, name=name, pseudonym=pseudonym(study.id, name), nonce=_nonce(), invited=now
+            )
+            for name in names
+        )
+
+
+def renew_link(annotator: Annotator) -> None:
+    """Give someone a new link, which ends any that they had."""
+    annotator.nonce, annotator.invited = _nonce(), timezone.now()
+    with slots.locked(annotator.study_id):
+        annotator.save(update_fields=["nonce", "invited"])
+
+
+def revoke(annotator: Annotator) -> None:
+    """End someone's link and free the item that they hold. Their answers stay."""
+    annotator.nonce = ""
+    with slots.locked(annotator.study_id) as queue:
+        annotator.save(update_fields=["nonce"])
+        held = annotator.lease_set.filter(state="held")
+        if item_ids := list(held.values_list("item_id", flat=True)):
+            held.update(state="expired")
+            queue.recount(item_ids)
+
+
+def _nonce() -> str:
+    return secrets.token_hex(8)

@@ -1,0 +1,121 @@
+"""A study's agreement, labels and scores, and keeping them fresh."""
+
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from django.db.models import F, Q
+from django.utils import timezone
+
+from annotation_app.domain import answers as stored_answers
+from annotation_app.domain import background
+from annotation_app.domain.database import published, writing
+from annotation_app.domain.tasks import task_of
+from annotation_app.models import Annotator, Job, Queue, Results, Study
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+LONGEST_REST = 30
+RETRY_FAILED_AFTER = timedelta(minutes=1)
+
+
+def refresh(run: background.Run) -> None:
+    from proxy_tasks.scoring import score, to_parquet
+
+    began = time.monotonic()
+    # The revision is read first, so an answer that arrives meanwhile leaves these results stale.
+    queue = Queue.objects.select_related("study").get(study=run.study)
+    study = queue.study
+    if _fresh(study, queue.revision):
+        return
+    answers = stored_answers.counted(study)
+    simulated = published(Annotator, study.id).filter(simulated=True).values_list("id", flat=True)
+    scored = score(task_of(study), answers, list(simulated))
+    sizes = answers.by_item().sizes
+    annotators, given = np.unique(answers.annotators, return_counts=True)
+    wanted, filled = queue.item_count * study.redundancy, int(np.minimum(sizes, study.redundancy).sum())
+    report = {
+        "progress": min(filled / wanted, 1) if wanted else 0,
+        "items": queue.item_count,
+        "items_answered": len(sizes),
+        "items_complete": int((sizes >= study.redundancy).sum()),
+        "annotators": len(annotators),
+        "answers": len(answers),
+        "answers_wanted": max(wanted - filled, 0),
+        "simulated_answers": scored.simulated_answers,
+        "surplus_answers": stored_answers.stored(study, with_surplus=True).filter(surplus=True).count(),
+        "skips": study.lease_set.filter(state="skipped").count(),
+        "questions": scored.reports,
+    }
+    answers_by = dict(zip(map(str, annotators), given.tolist(), strict=True))
+    results = Results(
+        study=study,
+        revision=queue.revision,
+        report=report,
+        details={"questions": scored.details, "answers_by_annotator": answers_by},
+        scores=to_parquet(scored.table),
+        computed=timezone.now(),
+        seconds=time.monotonic() - began,
+    )
+    with run.writing():
+        results.save()
+        earlier = study.jobs.filter(kind=background.REFRESH.name, id__lt=run.job.id)
+        earlier.filter(touched__lt=timezone.now() - RETRY_FAILED_AFTER).delete()
+
+
+def refresh_changed() -> None:
+    """Queue a refresh for each study that has changed. One that is slow to score rests in between."""
+    now = timezone.now()
+    busy = Job.objects.filter(kind=background.REFRESH.name).filter(
+        Q(state__in=background.UNFINISHED) | Q(state=Job.State.FAILED, touched__gt=now - RETRY_FAILED_AFTER)
+    )
+    changed = Study.objects.filter(Q(results=None) | Q(results__revision__lt=F("queue__revision")))
+    idle = changed.exclude(id__in=busy.values("study"))
+    for study in idle.annotate(computed=F("results__computed"), seconds=F("results__seconds")):
+        if not study.computed or (now - study.computed).total_seconds() >= min(
+            2 * study.seconds, LONGEST_REST
+        ):
+            with writing():
+                study.jobs.filter(kind=background.REFRESH.name, state=Job.State.FAILED).delete()
+            background.enqueue(study, background.REFRESH)
+
+
+def up_to_date(study: Study, *, wait_for_worker: float = 0) -> Results:
+    """Results that cover every answer so far. They are computed here if no worker does it in time."""
+    revision = Queue.objects.get(study=study).revision
+    if wait_for_worker and not _fresh(study, revision):
+        background.enqueue(study, background.REFRESH)
+        deadline = time.monotonic() + wait_for_worker
+        while time.monotonic() < deadline and not _fresh(study, revision):
+            time.sleep(0.1)
+    if not _fresh(study, revision):
+        background.run_here(study, background.REFRESH)
+    return Results.objects.get(study=study)
+
+
+def report(study: Study, results: Results) -> dict[str, Any]:
+    """What `sluice report` prints. The questions keep their task's order, which PostgreSQL's JSON loses."""
+    by_name = results.report["questions"]
+    names = [question.name for question in task_of(study).questions() if question.name in by_name]
+    return {
+        "study": study.slug,
+        "task": study.task,
+        "state": study.state,
+        "redundancy": study.redundancy,
+        "computed": results.computed.isoformat(timespec="seconds"),
+        "revision": results.revision,
+        **results.report,
+        "questions": {name: by_name[name] for name in names},
+    }
+
+
+def score_table(results: Results) -> "pa.Table":
+    from proxy_tasks.scoring import from_parquet
+
+    return from_parquet(bytes(results.scores))
+
+
+def _fresh(study: Study, revision: int) -> bool:
+    return Results.objects.filter(study=study, revision__gte=revision).exists()

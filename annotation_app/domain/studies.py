@@ -1,0 +1,99 @@
+"""Creating and changing studies."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from annotation_app.domain import background, slots
+from annotation_app.domain.database import writing
+from annotation_app.domain.tasks import task_of
+from annotation_app.models import Queue, Study, User
+from proxy_tasks.errors import InputError
+from proxy_tasks.registry import configure, task_type
+
+OPTIONS = ("title", "instructions", "redundancy", "order", "lease_minutes")
+"""What every study has. Any other name in a configuration is a setting of its task."""
+LARGEST_CONFIG = 2**20
+
+
+def visible_to(user: User) -> QuerySet[Study]:
+    return Study.objects.all() if user.is_superuser else user.studies.all()
+
+
+def find_study(slug: str) -> Study:
+    try:
+        return Study.objects.get(slug=slug)
+    except Study.DoesNotExist:
+        raise InputError(f"There is no study called “{slug}”. Make one with create_study.") from None
+
+
+def read_config(name: str, content: bytes) -> dict[str, Any]:
+    if len(content) > LARGEST_CONFIG:
+        raise InputError(f"{name} is larger than a settings file can be (1 MB).")
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not a TOML file in UTF-8: {error}") from None
+
+
+def create_study(slug: str, task: str, config: Mapping[str, Any], leads: Iterable[User] = ()) -> Study:
+    study = Study(slug=slug, task=task, title=slug, instructions=task_type(task).default_instructions())
+    with writing():
+        if Study.objects.filter(slug__iexact=slug).exists():
+            raise InputError(f"There is already a study called “{slug}”.")
+        _apply(study, config)
+        study.save()
+        study.leads.set(leads)
+        Queue.objects.create(study=study)
+    return study
+
+
+def update_study(study: Study, config: Mapping[str, Any]) -> None:
+    with slots.locked(study.id, changes=True):
+        study = Study.objects.get(id=study.id)  # A refused change leaves the caller's copy alone.
+        task, redundancy = task_of(study), study.redundancy
+        _apply(study, config)
+        before, after = msgspec.to_builtins(task), study.settings
+        fixed = [
+            name for name in after if name not in task.adjustable and not _same(before[name], after[name])
+        ]
+        if fixed and (study.answer_set.exists() or study.item_set.exclude(gold={}).exists()):
+            raise InputError(
+                f"This study has answers, and changing its {fixed[0].replace('_', ' ')} would change what "
+                "they mean. Create a new study instead."
+            )
+        study.save(update_fields=[*OPTIONS, "settings"])
+        if study.redundancy != redundancy:
+            background.enqueue(study, background.RECOUNT)
+
+
+def set_state(study: Study, state: str) -> None:
+    if state not in Study.State.values:
+        raise InputError(f"A study is {', '.join(Study.State.values)}; not “{state}”.")
+    with slots.locked(study.id):
+        study.refresh_from_db()
+        if study.state == Study.State.CLOSED:  # Answers that came while it was closed may count now.
+            background.enqueue(study, background.RECOUNT)
+        study.state = state
+        study.save(update_fields=["state"])
+
+
+def _same(first: Any, second: Any) -> bool:
+    return msgspec.json.encode(first, order="sorted") == msgspec.json.encode(second, order="sorted")
+
+
+def _apply(study: Study, config: Mapping[str, Any]) -> None:
+    settings = {name: value for name, value in config.items() if name not in OPTIONS}
+    # Defaults are stored too, so that a later release's wording never changes a running study.
+    study.settings = msgspec.to_builtins(configure(study.task, {**study.settings, **settings}))
+    for name in OPTIONS:
+        setattr(study, name, config.get(name, getattr(study, name)))
+    try:
+        study.full_clean(validate_unique=False)
+    except ValidationError as error:
+        problems = (f"{name}: {' '.join(messages)}" for name, messages in error.message_dict.items())
+        raise InputError(" ".join(problems)) from None

@@ -1,0 +1,23 @@
+"""Celery's entry points: `celery -A annotation_app.jobs worker` and `beat`."""
+
+import django
+
+from annotation_app.broker import app, purge_delivered
+
+django.setup()
+
+from annotation_app.domain import background, leasing, results  # noqa: E402
+
+
+@app.task(name="sluice.work")
+def work(study_id: int, lane: str) -> None:
+    background.drain(study_id, lane)
+
+
+@app.task(name="sluice.tick")
+def tick() -> None:
+    leasing.expire_overdue()
+    background.revive_stalled()
+    results.refresh_changed()
+    background.wake_waiting()
+    purge_delivered()

@@ -1,0 +1,75 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agreement import METHODS, Aggregation, Ratings, aggregate
+from annotation_app.management.agreement_table import counted
+from annotation_app.management.base import SluiceCommand
+from annotation_app.management.rating_files import Spellings, add_file_arguments, read_mapping, read_ratings
+from proxy_tasks.corpora.writing import write_table
+from proxy_tasks.errors import InputError
+
+COLUMNS = ["item", "label", "confidence"]
+ITEMS_NAMED = 5
+
+
+class Command(SluiceCommand):
+    help = "Turn a table of answers into one label for each item. Needs no database."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_file_arguments(parser)
+        parser.add_argument("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
+        parser.add_argument("--method", choices=METHODS, default="default")
+        parser.add_argument("--gold", type=Path, metavar="FILE", help="a table of item and label, held fixed")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        output = options["output"]
+        if any(given and given.resolve() == output.resolve() for given in (options["file"], options["gold"])):
+            raise InputError(f"{output}: the labels would replace this input. Choose another name.")
+        ratings = read_ratings(options["file"], options["column"])
+        result = aggregate(ratings, options["method"], _read_gold(options["gold"], ratings))
+        rows = zip(result.items.tolist(), result.labels, result.confidence.round(6).tolist(), strict=True)
+        in_order = sorted(rows, key=lambda row: _numbers_first(row[0]))
+        write_table(output, COLUMNS, (dict(zip(COLUMNS, row, strict=True)) for row in in_order))
+        return {"output": str(output), **_outcome(result)}
+
+    def show(self, result: dict[str, Any]) -> None:
+        self.stdout.write(
+            f"Wrote {counted(result['items'], 'item')} to {result['output']}. "
+            f"Method: {result['method']}. Unanimous: {result['unanimous']:,}."
+        )
+        for key, what in (
+            ("tied", "Tied, so left without a label"),
+            ("overruled", "Unanimous, but overruled"),
+        ):
+            if items := result[key]:
+                more = ", …" if len(items) > ITEMS_NAMED else ""
+                self.stdout.write(f"{what}: {len(items):,} ({', '.join(items[:ITEMS_NAMED])}{more}).")
+
+
+def _read_gold(path: Path | None, ratings: Ratings) -> dict[str, str]:
+    if path is None:
+        return {}
+    spell = Spellings(ratings.labels)
+    gold = {item: spell(label) for item, label in read_mapping(path, "item", "label").items() if label}
+    if gold.keys().isdisjoint(ratings.items):
+        raise InputError(f"{path.name}: none of its items has an answer.")
+    return gold
+
+
+def _numbers_first(item: str) -> tuple[bool, int, str]:
+    return not item.isdigit(), len(item) if item.isdigit() else 0, item
+
+
+def _outcome(result: Aggregation) -> dict[str, Any]:
+    return {
+        "method": result.method,
+        "items": result.items.size,
+        "unanimous": int(result.unanimous.sum()),
+        "tied": sorted(result.items[result.tied], key=_numbers_first),
+        "overruled": sorted(result.items[result.overruled], key=_numbers_first),
+        "reliability": dict(
+            zip(result.annotators.tolist(), result.reliability.round(6).tolist(), strict=True)
+        ),
+    }

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation_app.domain import exporting, studies
+from annotation_app.management.base import DatabaseCommand
+from proxy_tasks.corpora.writing import FORMATS, write_table
+
+
+class Command(DatabaseCommand):
+    help = "Export a study's gold, answers or items."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument(
+            "--what", default="gold", help="gold, answers, items, or a layout of the task's own"
+        )
+        parser.add_argument(
+            "-o", "--output", required=True, type=Path, metavar="FILE", help=", ".join(FORMATS)
+        )
+        parser.add_argument("--with-surplus", action="store_true", help="add the answers that do not count")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        study, path = studies.find_study(options["slug"]), options["output"]
+        rows = write_table(
+            path, *exporting.export(study, options["what"], with_surplus=options["with_surplus"])
+        )
+        return {
+            "file": str(path),
+            "rows": rows,
+            "message": f"Wrote {rows:,} row{'s' * (rows != 1)} to {path}.",
+        }

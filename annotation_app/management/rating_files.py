@@ -1,0 +1,145 @@
+"""Reads the files that `agree` and `aggregate` work on."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agreement import DataError, Ratings
+from proxy_tasks.corpora.answer_tables import ALIASES, read_answers
+from proxy_tasks.corpora.cells import parse_number
+from proxy_tasks.corpora.tables import read_table
+from proxy_tasks.errors import InputError
+from proxy_tasks.questions.choice import fold
+from proxy_tasks.questions.sets import parse_list
+
+NUMERIC_LEVELS = ("ordinal", "interval", "ratio")
+
+# Data frames write a column of whole numbers as 1.0, 2.0 once it has a gap.
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
+
+
+def add_file_arguments(parser: CommandParser) -> None:
+    parser.add_argument(
+        "file",
+        type=Path,
+        help="a table with the columns item, annotator and label, or item and a column for each annotator",
+    )
+    parser.add_argument(
+        "--column", default="label", help="the column that holds the answers (default: label)"
+    )
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+class Spellings:
+    """Labels that differ only in case or spacing are one label, under its most common spelling."""
+
+    def __init__(self, typed: Iterable[str]) -> None:
+        counts = Counter(typed)
+        self._usual: dict[str, str] = {}
+        for text in sorted(counts, key=lambda text: (-counts[text], text)):
+            self._usual.setdefault(self._key(text), " ".join(text.split()))
+
+    def __call__(self, text: str) -> str:
+        return self._usual.setdefault(self._key(text), " ".join(text.split()))
+
+    @staticmethod
+    def _key(text: str) -> str:
+        whole = _WHOLE_NUMBER.fullmatch(text.strip())
+        return whole[1] if whole else fold(text)
+
+
+def read_ratings(path: Path, column: str, level: str = "nominal", order: Sequence[str] = ()) -> Ratings:
+    """`order` lists the known labels, and its spellings are the ones kept."""
+    items, annotators, cells, first_place = _read_columns(path, column)
+    members = {cell: _members(cell, level, place) for cell, place in first_place.items()}
+    spell = Spellings(order or (member for cell in cells for member in members[cell]))
+    known = _as_labels(order, level, spell)
+    as_numbers = level in NUMERIC_LEVELS and not any(isinstance(label, str) for label in known)
+    labels = {}
+    for cell, place in first_place.items():
+        parsed = [_number(member, level, place) if as_numbers else spell(member) for member in members[cell]]
+        for label, typed in zip(parsed, members[cell], strict=True):
+            if known and label not in known:
+                raise InputError(f"{place}: {typed!r:.60} is not one of {', '.join(order):.200}.")
+        labels[cell] = frozenset(parsed) if level == "masi" else parsed[0]
+    with blaming(path):
+        ratings = Ratings.from_columns(items, annotators, [labels[cell] for cell in cells], known or None)
+    if ratings.repeats:
+        rows = "1 row repeats" if ratings.repeats == 1 else f"{ratings.repeats:,} rows repeat"
+        print(f"{path.name}: {rows} an annotator's answer to an item. The last one counts.", file=sys.stderr)
+    return ratings
+
+
+def read_mapping(path: Path, key: str, value: str) -> dict[str, str]:
+    """Two columns of a table as trimmed text, such as each item's gold label."""
+    found: dict[str, str] = {}
+    for row in read_table(path, [key, value], aliases=ALIASES):
+        if key not in row.cells or value not in row.cells:
+            raise InputError(f"{row.place}: this table needs the columns {key} and {value}.")
+        name, text = _text(row.cells[key]), _text(row.cells[value])
+        if name and found.setdefault(name, text) != text:
+            raise InputError(f"{row.place}: {name!r} already has the {value} {found[name]!r}.")
+    return found
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else str(cell).strip()
+
+
+def _read_columns(path: Path, column: str) -> tuple[list[str], list[str], list[Any], dict[Any, str]]:
+    """Items, annotators and answers, and where each distinct answer first stands."""
+    items, annotators, cells = [], [], []
+    first_place: dict[Any, str] = {}
+    for row in read_answers(path, [column]):
+        typed = row.cells.get(column)
+        cell = tuple(map(_text, typed)) if isinstance(typed, list) else _text(typed)
+        if cell == "":
+            continue
+        for name in ("item", "annotator"):
+            if not row.cells[name]:
+                raise InputError(f"{row.place}: the {name} is missing.")
+        items.append(sys.intern(row.cells["item"]))
+        annotators.append(sys.intern(row.cells["annotator"]))
+        cells.append(sys.intern(cell) if isinstance(cell, str) else cell)
+        first_place.setdefault(cell, row.place)
+    if not cells:
+        raise InputError(f"{path.name}: there are no answers in it.")
+    return items, annotators, cells, first_place
+
+
+def _members(cell: str | tuple[str, ...], level: str, place: str) -> Sequence[str]:
+    if isinstance(cell, str):
+        return [_text(member) for member in parse_list(cell, "|;,")] if level == "masi" else [cell]
+    if level != "masi":
+        raise InputError(f"{place}: this answer is a list of labels, which only agree --level masi reads.")
+    return cell
+
+
+def _as_labels(order: Sequence[str], level: str, spell: Spellings) -> list[Any]:
+    if level in NUMERIC_LEVELS:
+        with suppress(InputError):
+            return [parse_number(text) for text in order]
+    return [spell(text) for text in order]
+
+
+def _number(text: str, level: str, place: str) -> float:
+    try:
+        return parse_number(text)
+    except InputError as error:
+        raise InputError(
+            f"{place}: {error}. At the {level} level, labels are numbers or are listed from low to high "
+            "with --order, and a missing answer is an empty cell."
+        ) from None

@@ -1,0 +1,120 @@
+"""The processes behind `sluice serve`."""
+
+import fcntl
+import http.client
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, suppress
+from typing import Self
+
+from django.conf import settings
+from django.db import connection
+
+from annotation_app.broker import LONG, QUICK
+from proxy_tasks.errors import InputError
+
+log = logging.getLogger(__name__)
+
+SECONDS_TO_START, SECONDS_TO_STOP = 120, 4
+BACKGROUND_NICENESS = 10
+
+
+def commands(host: str, port: int) -> dict[str, list[str]]:
+    python = [sys.executable, "-P", "-m"]
+    web = [*python, "granian", "annotation_app.wsgi:application", "--interface", "wsgi", "--no-ws"]
+    web += ["--host", host, "--port", str(port), "--log-level", "error", "--respawn-failed-workers"]
+    web += ["--blocking-threads", "8", "--backpressure", "4096", "--workers-kill-timeout", "2"]
+    celery = [*python, "celery", "--app", "annotation_app.jobs", "--quiet"]
+    worker = [
+        *celery,
+        "worker",
+        "--pool",
+        "solo",
+        "--without-gossip",
+        "--without-mingle",
+        "--without-heartbeat",
+    ]
+    workers = {
+        f"{queue} worker": [*worker, "--queues", queue, "--hostname", f"{queue}@%h"]
+        for queue in (QUICK, LONG)
+    }
+    return {"web": web, **workers, "beat": [*celery, "beat"]}
+
+
+class Supervisor(ExitStack):
+    """Starts the children, restarts any that dies, and stops them all on the way out."""
+
+    def __init__(self, host: str, port: int) -> None:
+        super().__init__()
+        self.port, self.commands = port, commands(host, port)
+        self.children: dict[str, subprocess.Popen[bytes]] = {}
+        self.stopping = threading.Event()
+
+    def __enter__(self) -> Self:
+        lock = self.enter_context((settings.HOME / "serve.lock").open("w"))
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"Sluice is already serving {settings.HOME}.") from None
+        self.callback(self._stop_children)
+        return self
+
+    def start(self, local_host: str) -> bool:
+        """Return once the site answers, or with False if told to stop before that."""
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: self.stopping.set())
+        connection.close()
+        for name in self.commands:
+            self._spawn(name)
+        deadline = time.monotonic() + SECONDS_TO_START
+        while not self.stopping.wait(0.1):
+            with suppress(OSError, http.client.HTTPException):
+                probe = http.client.HTTPConnection(local_host, self.port, timeout=5)
+                probe.request("GET", "/healthz", headers={"Host": "localhost"})
+                if probe.getresponse().status == 200:
+                    return True
+            if self.children["web"].poll() is not None or time.monotonic() > deadline:
+                raise InputError("The web server did not start. Its own message is above.")
+        return False
+
+    def watch(self) -> None:
+        while not self.stopping.wait(1):
+            for name, child in self.children.items():
+                if child.poll() is not None:
+                    log.warning("The %s ended with status %s. Starting it again.", name, child.returncode)
+                    _signal_group(child, signal.SIGKILL)
+                    self._spawn(name)
+
+    def _spawn(self, name: str) -> None:
+        # One thread for linear algebra: more would take the cores that annotators' requests need.
+        environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
+        environment |= {"SLUICE_HOME": str(settings.HOME), "C_FORCE_ROOT": "1"}
+        # Each child leads a process group, so that its own children can be stopped with it.
+        child = subprocess.Popen(
+            self.commands[name], env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, process_group=0
+        )
+        self.children[name] = child
+        if name != "web":
+            with suppress(ProcessLookupError):
+                os.setpriority(os.PRIO_PROCESS, child.pid, max(BACKGROUND_NICENESS, os.nice(0)))
+
+    def _stop_children(self) -> None:
+        """A job that is cut short is run again at the next start."""
+        for child in self.children.values():
+            child.terminate()
+        deadline = time.monotonic() + SECONDS_TO_STOP
+        for child in self.children.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0, deadline - time.monotonic()))
+            _signal_group(child, signal.SIGKILL)
+            child.wait()
+
+
+def _signal_group(child: subprocess.Popen[bytes], number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, number)

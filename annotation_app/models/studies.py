@@ -1,0 +1,115 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class Order(models.TextChoices):
+        IMPORTED = "imported", "As imported"
+        SHUFFLED = "shuffled", "Shuffled"
+
+    slug = models.SlugField("short name", max_length=60, unique=True, help_text="For addresses and commands.")
+    title = models.CharField(max_length=200, help_text="Annotators see this.")
+    task = models.CharField(max_length=60)
+    settings = models.JSONField(default=dict, blank=True)
+    instructions = models.TextField(max_length=100_000, blank=True, help_text="In Markdown.")
+    redundancy = models.PositiveIntegerField(
+        "answers for each item", default=3, validators=[MinValueValidator(1), MaxValueValidator(1000)]
+    )
+    order = models.CharField(
+        max_length=10,
+        choices=Order,
+        default=Order.IMPORTED,
+        help_text="Applies to each import as it is made.",
+    )
+    lease_minutes = models.FloatField(
+        "minutes to answer",
+        default=30,
+        validators=[MinValueValidator(0.01), MaxValueValidator(60 * 24 * 30)],
+        help_text="After this, an unanswered item is offered to someone else.",
+    )
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    leads = models.ManyToManyField("User", blank=True, related_name="studies")
+    item_columns = models.JSONField(default=list, blank=True)
+    """The columns besides id and text that its imported items have, in order."""
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "study"
+        verbose_name_plural = "studies"
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.slug])
+
+
+class Queue(models.Model):
+    """A study's counters. Whoever changes its items, leases or answers locks this row first."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
+    epoch = models.PositiveIntegerField(default=0)
+    """The number of finished imports. Rows of a later epoch belong to one in progress."""
+    tail = models.BigIntegerField(default=0)
+    """The highest `Item.seq` that may be leased."""
+    revision = models.BigIntegerField(default=0)
+    """Rises with every change that results depend on."""
+    item_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        db_table = "queue"
+
+
+class ImportableRow(models.Model):
+    """An import writes these in short transactions, then shows them all at once by raising the epoch."""
+
+    study = models.ForeignKey(Study, models.CASCADE, db_index=False)
+    epoch = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+
+class Item(ImportableRow):
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        PROPOSED = "proposed"
+        DROPPED = "dropped"
+
+    key = models.CharField(max_length=500)
+    """The id that it was imported under."""
+    text = models.TextField()
+    fields = models.JSONField(default=dict)
+    """The columns that its task declares."""
+    extra = models.JSONField(default=dict)
+    """All other columns, which annotators never see."""
+    gold = models.JSONField(default=dict)
+    """Published labels or scores, by question."""
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    seq = models.BigIntegerField()
+    """Its place in the queue. It moves to the tail whenever a slot reopens."""
+    free = models.PositiveIntegerField()
+    """Answers still wanted, less the leases held."""
+
+    class Meta:
+        db_table = "item"
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="item_key")]
+        indexes = [
+            models.Index(fields=["study", "id"], name="item_order"),
+            models.Index(fields=["study", "seq"], condition=models.Q(free__gt=0), name="item_open"),
+            models.Index(fields=["study", "id"], condition=models.Q(status="proposed"), name="item_proposed"),
+        ]
+
+
+class Image(ImportableRow):
+    name = models.CharField(max_length=500)
+    """As the item table spells it."""
+    digest = models.CharField(max_length=64)
+    file = models.FileField(max_length=200)
+
+    class Meta:
+        db_table = "image"
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="image_name")]

@@ -1,0 +1,92 @@
+"""Template filters."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Any
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from agreement import reading
+from annotation_app.domain.annotating import render_markdown
+from annotation_app.domain.reporting import coefficients
+from annotation_app.domain.tasks import task_of
+from annotation_app.models import Study
+from proxy_tasks.registry import task_types
+
+register = template.Library()
+register.filter(reading)
+register.filter(coefficients)
+CONTEXT_CHARACTERS = 200
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(render_markdown(text))
+
+
+@register.filter
+def task_title(name: str) -> str:
+    return task_types()[name].title if name in task_types() else name
+
+
+@register.filter
+def marked(shown: Mapping[str, Any]) -> SafeString:
+    """An item's text around its highlights."""
+    text, marks = shown["text"], [mark for mark in shown["marks"] if mark["role"] != "span"]
+    edges = sorted({mark[side] for mark in marks for side in ("start", "end")}) or [
+        0,
+        CONTEXT_CHARACTERS // 2,
+    ]
+    first, last = max(0, edges[0] - CONTEXT_CHARACTERS), min(len(text), edges[-1] + CONTEXT_CHARACTERS)
+    pieces: list[str] = ["…"] * (first > 0)
+    for start, end in pairwise([first, *edges, last]):
+        role = next((mark["role"] for mark in marks if mark["start"] <= start < end <= mark["end"]), None)
+        pieces.append(
+            format_html('<mark class="{}">{}</mark>', role, text[start:end]) if role else text[start:end]
+        )
+    return format_html_join("", "{}", zip(pieces + ["…"] * (last < len(text)), strict=True))
+
+
+@register.filter
+def cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(value) or "(none)"
+    if isinstance(value, float):
+        return f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
+    return "" if value is None else str(value)
+
+
+@register.filter
+def percent(share: float | None) -> int:
+    """Rounded down, so that 100 means finished."""
+    return int(round(100 * (share or 0), 6))
+
+
+@register.filter
+def along_scale(value: float) -> str:
+    """Where a coefficient lies on a line from 0 to 1."""
+    return f"{100 * min(max(value, 0), 1):.1f}%"
+
+
+@register.filter
+def is_recent(moment: datetime) -> bool:
+    return timezone.now() - moment < timedelta(minutes=10)
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    return "just now" if (timezone.now() - moment).total_seconds() < 60 else str(naturaltime(moment))
+
+
+@register.filter
+def tabs(study: Study) -> list[tuple[str, str]]:
+    pages = [("Overview", "study"), ("Items", "items"), ("People", "people")]
+    analyses = [(analysis.title, "analysis", name) for name, analysis in task_of(study).analyses().items()]
+    every = [*pages, *analyses, ("Export", "exports"), ("Settings", "settings")]
+    return [(label, reverse(route, args=[study.slug, *rest])) for label, route, *rest in every]

@@ -1,0 +1,55 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+from annotation_app.api import annotate, preview
+from annotation_app.views import accounts, analysis, exports, items, overview, people, public, studies
+
+annotate_api = [
+    path("answer", annotate.AnswerView.as_view()),
+    path("next", annotate.NextView.as_view(), name="annotate-next"),
+    path("skip", annotate.SkipView.as_view()),
+    path("study", annotate.StudyView.as_view()),
+    path("recent", annotate.RecentView.as_view()),
+    path("correct", annotate.CorrectView.as_view()),
+    path("image/<lease>", annotate.ImageView.as_view()),
+]
+
+preview_pages = [
+    path("", studies.preview, name="preview"),
+    path("answer", preview.AnswerView.as_view()),
+    path("next", preview.NextView.as_view()),
+    path("skip", preview.SkipView.as_view()),
+    path("study", preview.StudyView.as_view()),
+    path("recent", preview.RecentView.as_view()),
+    path("image/<lease>", preview.ImageView.as_view()),
+]
+
+study_pages: list[URLPattern | URLResolver] = [
+    path("", overview.overview, name="study"),
+    path("jobs/<int:job_id>/retry", overview.retry, name="retry"),
+    path("items/", items.items, name="items"),
+    path("items/upload", items.upload, name="upload"),
+    path("items/review/", items.review, name="review"),
+    path("people/", people.annotators, name="people"),
+    path("people/<int:annotator_id>/link", people.change_link, name="change-link"),
+    path("results/<slug:name>/", analysis.analysis, name="analysis"),
+    path("export/", exports.exports, name="exports"),
+    path("export/<slug:what>.<slug:extension>", exports.download, name="download"),
+    path("settings/", studies.settings, name="settings"),
+    path("settings/leads", studies.set_leads, name="set-leads"),
+    path("state", studies.set_state, name="set-state"),
+    path("preview/", include(preview_pages)),
+]
+
+urlpatterns = [
+    path("api/v1/annotate/", include(annotate_api)),
+    path("annotate/", public.annotate, name="annotate"),
+    path("healthz", public.health),
+    path("", studies.index, name="studies"),
+    path("new-study/", studies.create, name="new-study"),
+    path("studies/<slug:slug>/", include(study_pages)),
+    path("sign-in/", accounts.sign_in, name="sign-in"),
+    path("sign-out/", accounts.sign_out, name="sign-out"),
+    path("password/", accounts.change_password, name="change-password"),
+    path("password/<uidb64>/<token>/", accounts.choose_password, name="choose-password"),
+    path("accounts/", accounts.manage, name="accounts"),
+]

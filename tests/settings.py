@@ -1,0 +1,21 @@
+"""Django's settings for the suite, cut off from any real data folder, database or account."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in ("DATABASE_URL", "REDIS_URL", "SLUICE_URL", "SLUICE_SECRET_KEY"):
+    os.environ.pop(name, None)
+os.environ |= {
+    "SLUICE_HOME": tempfile.mkdtemp(prefix="sluice-test-"),
+    "AWS_ACCESS_KEY_ID": "testing",
+    "AWS_SECRET_ACCESS_KEY": "testing",
+    "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
+atexit.register(shutil.rmtree, os.environ["SLUICE_HOME"], ignore_errors=True)
+
+from annotation_app.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
