@@ -10,10 +10,10 @@ from agreement.coefficient import Coefficient, reading
 from agreement.cohen import PairAgreement, cohen_kappa, pairwise_kappa
 from agreement.columns import label_name
 from agreement.confusion import Confusion, confusion_matrix, most_confused
-from agreement.distances import LEVELS
 from agreement.errors import DataError
 from agreement.fleiss import LabelAgreement, fleiss_kappa, gwet_ac1, observed_agreement, per_label
 from agreement.krippendorff_alpha import alpha, alpha_without_each
+from agreement.levels import LEVELS
 from agreement.mixed_model import MixedFit, mixed_logistic, normalize_judgements
 from agreement.ratings import Ratings
 from agreement.scaling import ridits, z_scores

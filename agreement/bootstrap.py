@@ -59,8 +59,8 @@ class Bootstrap:
 
 def estimate(values: Floats) -> Coefficient:
     """From the value on the data, followed by its value in each resample (NaN where undefined)."""
-    value, resampled = float(values[0]), values[1:][np.isfinite(values[1:])]
-    if values.size == 1:
+    value, resampled = float(values[0]), np.sort(values[1:][np.isfinite(values[1:])])
+    if not resampled.size:
         return Coefficient(value)
-    low, high = np.percentile(resampled, [2.5, 97.5]).tolist() if resampled.size else (value, value)
+    low, high = np.interp([0.025, 0.975], np.linspace(0, 1, resampled.size), resampled).tolist()
     return Coefficient(value, min(low, value), max(high, value))

@@ -8,9 +8,10 @@ import numpy as np
 
 from agreement.bootstrap import RESAMPLES, Bootstrap, estimate
 from agreement.coefficient import Coefficient, no_chance_model
-from agreement.distances import Absolute, Distance, Nominal, Squared, ranks
+from agreement.distances import Absolute, Distance, Nominal, Squared
 from agreement.errors import DataError
 from agreement.grouping import Cells, Floats, Ints, batches, compact, followers, pair_up, share
+from agreement.levels import ranks
 from agreement.ratings import Ratings
 
 # On one item κ is 0 if the two differ and undefined if they agree, so it could only pull a mean to 0.

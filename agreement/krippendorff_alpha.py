@@ -6,9 +6,11 @@ import numpy as np
 
 from agreement.bootstrap import RESAMPLES, Bootstrap, estimate
 from agreement.coefficient import ONE_CATEGORY, Coefficient, no_chance_model
-from agreement.distances import Distance, Hierarchy, for_level
+from agreement.distances import Distance
 from agreement.grouping import Cells, Floats, share, totals
+from agreement.levels import for_level
 from agreement.ratings import Ratings
+from agreement.set_distances import Hierarchy
 
 # The krippendorff package builds several arrays of items × labels × labels entries.
 MOST_PACKAGE_ENTRIES = 2_000_000

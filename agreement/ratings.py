@@ -121,7 +121,7 @@ class Ratings:
 
     @cached_property
     def holds_sets(self) -> bool:
-        return any(isinstance(label, frozenset) for label in self.labels)
+        return frozenset in set(map(type, self.labels))
 
     @cached_property
     def members(self) -> list[Any]:

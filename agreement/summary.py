@@ -12,7 +12,6 @@ from agreement.coefficient import Coefficient
 from agreement.cohen import THIN_OVERLAP, mean_kappa
 from agreement.columns import label_name
 from agreement.confusion import Confusion, most_confused
-from agreement.distances import Hierarchy
 from agreement.fleiss import (
     MOST_LABELS_LISTED,
     LabelAgreement,
@@ -23,10 +22,12 @@ from agreement.fleiss import (
 )
 from agreement.krippendorff_alpha import alpha
 from agreement.ratings import Ratings
+from agreement.set_distances import Hierarchy
 
 FEW_ITEMS = 50
 SKEWED_SHARE = 0.8
 FEW_USES = 10
+FEW_MINORITY_ANSWERS = 50
 
 # Pairs of answers grow with the square of an item's answers. Past this many, Cohen's κ samples the pairs.
 MOST_PAIRS = 3_000_000
@@ -124,6 +125,8 @@ def _label_notes(ratings: Ratings, level: str) -> Iterator[str]:
             "Chance agreement is then high, and κ and α can be low although people mostly agree: "
             "read them beside observed agreement and AC1."
         )
+        if others < FEW_MINORITY_ANSWERS and shared.items.size >= FEW_ITEMS:
+            yield "With so few answers under the other labels, the intervals are likely too narrow."
     rare = int(((counts > 0) & (counts < FEW_USES)).sum())
     if rare and level in ("nominal", "ordinal", "hierarchy") and shared.items.size >= FEW_ITEMS:
         have = "1 label has" if rare == 1 else f"{rare:,} labels have"

@@ -4,7 +4,7 @@ import krippendorff
 import numpy as np
 import pytest
 
-from agreement import DataError, Ratings, alpha, alpha_without_each, krippendorff_alpha
+from agreement import DataError, Ratings, alpha, alpha_without_each, krippendorff_alpha, set_distances
 from tests.agreement.samples import TEXTBOOK, any_matrix, ratings_of, records, simulate
 
 NUMERIC_LEVELS = ["nominal", "ordinal", "interval", "ratio"]
@@ -71,6 +71,17 @@ def test_label_sets_and_hierarchies_match_their_distance_tables(either_route):
         by_tree = alpha(relabelled(matrix, TREE_LABELS), "hierarchy", hierarchy=PARENTS, resamples=0)
         assert by_sets.value == pytest.approx(oracle(matrix, masi_table()), abs=1e-9)
         assert by_tree.value == pytest.approx(oracle(matrix, EDGES_APART), abs=1e-9)
+
+
+def test_counting_subsets_gives_the_same_as_comparing_every_two_sets(monkeypatch):
+    random = np.random.default_rng(0)
+    pool = [frozenset(random.choice(12, random.integers(10)).tolist()) for _ in range(150)]
+    ratings = relabelled(simulate(0, [0.6] * 3, 200, 150)[0], pool)
+    found = []
+    for cost in (0, np.inf):
+        monkeypatch.setattr(set_distances, "PAIRS_FOR_A_SUBSET", cost)
+        found.append([c.value for c in alpha_without_each(ratings, "masi").values()])
+    assert found[0] == pytest.approx(found[1], abs=1e-9)
 
 
 def test_sets_may_draw_on_hundreds_of_members():

@@ -109,6 +109,15 @@ def test_sampling_the_pairs_of_annotators_is_close_and_declared(monkeypatch):
     assert found.notes == ["Cohen's κ is estimated from a random 1 in 4 of the pairs of annotators."]
 
 
+def test_a_rare_label_warns_about_the_intervals_even_with_many_items():
+    matrix = np.zeros((2, 100))
+    matrix[0, :4] = matrix[1, 2:6] = 1
+    notes = " ".join(summarize(ratings_of(matrix)).notes)
+    assert "too narrow" in notes
+    assert "Rare labels: 1 label has" in notes
+    assert "Small sample" not in notes
+
+
 def test_thin_overlap_is_pointed_out():
     found = summarize(ratings_of(simulate(0, [0.8] * 60, 300, 3, missing=0.93)[0]))
     assert found.cohen_kappa.value < found.alpha.value
