@@ -68,7 +68,7 @@ function complain(field, message, at) {
 /** Show the server's objection beside its question. False if it names none. */
 export function reject({ field: name, detail }) {
   const field = fields.find(({ question }) => [question.name, ...question.columns].includes(name));
-  if (field) complain(field, detail);
+  if (field) complain(field, detail.replace(`${name}: `, ""));
   return Boolean(field);
 }
 

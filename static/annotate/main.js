@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 import * as form from "./form.js";
 import { showItem } from "./item.js";
 import "./keys.js";
-import { notify, showProgress, showRest } from "./status.js";
+import { notify, showProgress, showRest, TEMPORARY } from "./status.js";
 
 // A new item takes no input for this long, so that a doubled key or tap cannot answer it unseen.
 const SETTLE_MS = 250;
@@ -71,8 +71,8 @@ async function deliver(path, body) {
   unsent = false;
   keep("pending", null);
   if (reply.saved === "conflict") notify("You had already answered that item, perhaps in another tab. The first answer stands.");
-  else if (!reply.refused) byId("saved").textContent = reply.saved ? "Saved" : "Skipped";
-  else if (reply.refused !== 401) notify(reply.detail);
+  else if (!reply.refused) byId("saved").textContent = !reply.saved ? "Skipped" : page.csrf ? "Valid" : "Saved";
+  else notify(reply.refused === 401 ? "Your last answer was not saved." : reply.detail);
   return reply;
 }
 
@@ -110,7 +110,7 @@ async function goBack() {
 }
 
 async function poll() {
-  const idle = () => shown === held && ["waiting", "paused", "empty"].includes(page.state);
+  const idle = () => shown === held && TEMPORARY.includes(page.state);
   // A hidden tab would reserve an item that nobody is looking at.
   if (idle() && !document.hidden) {
     const reply = await request("next", {});

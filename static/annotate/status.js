@@ -3,8 +3,9 @@
 import { connection, signal } from "./api.js";
 import { byId } from "./dom.js";
 
-const TITLES = { done: "All done. Thank you!", waiting: "Nothing free just now", paused: "This study is paused",
-  closed: "This study is closed", empty: "No items yet", refused: "This link does not work" };
+const TITLES = { done: "All done", waiting: "Nothing free just now", paused: "Paused", closed: "Closed",
+  empty: "Not started yet", refused: "Cannot continue" };
+export const TEMPORARY = ["waiting", "paused", "empty"];
 
 export function notify(message = "") {
   byId("notice").textContent = message;
@@ -20,6 +21,7 @@ export function showRest({ status, reason }) {
   if (byId("rest-reason").textContent === reason) return;
   byId("rest-title").textContent = TITLES[status] ?? "No more work";
   byId("rest-reason").textContent = reason;
+  byId("rest-wait").hidden = !TEMPORARY.includes(status);
 }
 
 connection.addEventListener("lost", () => {
