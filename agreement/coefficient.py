@@ -7,9 +7,7 @@ import numpy as np
 
 from agreement.ratings import Ratings
 
-ONE_CATEGORY = (
-    "Only one category occurs on the items with two or more answers, so agreement cannot be told from chance."
-)
+ONE_CATEGORY = "Only one category occurs on the items with two or more answers."
 
 # Landis and Koch 1977: the upper end of each band.
 _BANDS = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))

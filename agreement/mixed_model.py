@@ -18,6 +18,9 @@ USUAL_ITEM_SD = 2.0
 USUAL_ANNOTATOR_SD = 1.0
 LEAST_SD, MOST_SD = 1e-3, 30.0
 
+# An estimate past this means that the answers are almost perfectly separated, and the scores arbitrary.
+RUNAWAY_SD = 6.0
+
 # Normal priors. The intercept's only keeps it finite when all answers are alike.
 INTERCEPT_PRECISION = 1 / 5**2
 LOG_SD_PRECISION = 1 / 0.5**2
@@ -81,19 +84,19 @@ def mixed_logistic(
         return MixedFit(
             item_ids, nothing, nothing, annotator_ids, nothing, 0, USUAL_ITEM_SD, USUAL_ANNOTATOR_SD, []
         )
-    notes = []
-    if item_sd_prior is None and not _some_item_is_split(design):
-        item_sd_prior, annotator_sd_prior = USUAL_ITEM_SD, annotator_sd_prior or USUAL_ANNOTATOR_SD
-        notes.append(
-            f"No item got both a yes and a no, so the item SD is held near {USUAL_ITEM_SD:g} by a prior."
-        )
     if exact is None:
         exact = design.item.size * design.annotators + design.annotators**3 / 10 <= MOST_EXACT_WORK
-    if not exact:
-        notes.append("The SDs and standard errors ignore the correlations between annotators' effects.")
-
+    notes = (
+        [] if exact else ["The SDs and standard errors ignore the correlations between annotators' effects."]
+    )
     likelihood = Likelihood(design, exact)
-    intercept, item_sd, annotator_sd = _optimise(likelihood, item_sd_prior, annotator_sd_prior)
+    estimable = item_sd_prior is not None or _some_item_is_split(design)
+    best = _optimise(likelihood, item_sd_prior, annotator_sd_prior) if estimable else None
+    if best is None or (item_sd_prior is None and max(best[1:]) > RUNAWAY_SD):
+        notes.append("The answers vary too little to estimate the SDs, so priors hold them.")
+        likelihood = Likelihood(design, exact)
+        best = _optimise(likelihood, USUAL_ITEM_SD, annotator_sd_prior or USUAL_ANNOTATOR_SD)
+    intercept, item_sd, annotator_sd = best
     if item_sd < 0.05:
         notes.append(
             "The items differ no more than chance would make them, so their scores are nearly equal."

@@ -7,7 +7,7 @@ from agreement.grouping import Cells, Floats, Ints, share
 
 
 def ridits(annotators: Column, values: Column) -> Floats:
-    """The share of the annotator's values below this one, plus half the share equal to it (Bross 1958)."""
+    """The share of the annotator's values below this one, plus half the share equal to it (Agresti 2003)."""
     cells, _, cell = _tally(annotators, values)
     below = np.cumsum(cells.count) - cells.count
     below -= below[cells.first[cells.group]]

@@ -14,7 +14,7 @@ from agreement.ratings import Ratings
 Gold = Mapping[Any, Any]
 
 # A confusion model holds every (answer, candidate) of the same item. This many take about 250 MB.
-MOST_LINKS = 4_000_000
+MOST_LINKS = 3_000_000
 
 TOLERANCE = 1e-3
 

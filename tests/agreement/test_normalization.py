@@ -103,6 +103,16 @@ def test_all_answers_alike_stay_finite(answer, items, answers):
     assert np.isfinite(fit.standard_errors).all()
 
 
+def test_near_perfect_agreement_does_not_run_the_scores_away():
+    item, annotator = np.divmod(np.arange(300), 3)
+    yes = item % 2 == 0
+    yes[0] = False
+    fit = mixed_logistic(item, annotator, yes)
+    assert fit.item_sd < 6
+    assert np.abs(fit.scores).max() < 5
+    assert "priors hold" in fit.notes[0]
+
+
 def test_a_confident_answer_outweighs_a_doubtful_one():
     fit = normalize_judgements("xxyyz", "ababa", [True, False, True, False, None], [4, 0, 0, 4, None])
     assert fit.items.tolist() == ["x", "y"]
