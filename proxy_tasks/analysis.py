@@ -1,13 +1,17 @@
 """What a task's own results pages are made of. The site draws these blocks without knowing the task."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
+from agreement import Coefficient
 from proxy_tasks.answers import Answers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+T = TypeVar("T")
+ROWS_ON_A_PAGE = 20
 
 
 class GoldRow(NamedTuple):
@@ -38,10 +42,33 @@ class StudyData(Protocol):
 
     def annotator_names(self) -> Mapping[int, str]: ...
 
+    def find_item(self, key: str) -> int | None:
+        """The item that was imported under this id."""
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gives, kept for later pages until the results change."""
+
 
 @dataclass(frozen=True)
 class Text:
     text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The answer that a page leads with. `figures` are each a name, a value and a remark."""
+
+    title: str
+    text: str = ""
+    figures: Sequence[tuple[str, str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that stands in the way, and any command that mends it."""
+
+    text: str
+    command: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,18 +80,39 @@ class ItemText:
 
 @dataclass(frozen=True)
 class Link:
-    """A table cell that opens this analysis with other parameters."""
+    """Opens this analysis with other parameters."""
 
     text: str
     parameters: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
+class Share:
+    """A table cell that shows a fraction as a percentage."""
+
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A table cell that shows a value with its standard error, if it has one."""
+
+    value: float
+    error: float | None
+
+
+Cell = str | float | ItemText | Link | Share | Estimate | Coefficient | None
+
+
+@dataclass(frozen=True)
 class Table:
     title: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[str | float | ItemText | Link | None]]
+    rows: Sequence[Sequence[Cell]]
     note: str = ""
+    links: Sequence[Link] = ()
+    half: bool = False
+    """On a wide screen it shares its row with the next half-width block."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +121,15 @@ class Chart:
     figure: "Figure"
     description: str
     """What it shows, also for someone who cannot see it."""
+    half: bool = False
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Moving it types one of `stops` into its control."""
+
+    stops: Sequence[str]
+    position: int
 
 
 @dataclass(frozen=True)
@@ -83,6 +140,7 @@ class Control:
     label: str
     value: str
     choices: Sequence[str] = ()
+    slider: Slider | None = None
 
 
 @dataclass(frozen=True)
@@ -90,13 +148,42 @@ class Controls:
     controls: Sequence[Control]
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Task settings that the lead is offered to save, matching what is shown."""
+    links: Sequence[Link] = ()
+    note: str = ""
+    problem: str = ""
+    """Why what was typed cannot be shown."""
 
 
-Block = Text | Table | Chart | Controls
+Block = Text | Finding | Notice | Table | Chart | Controls
 
 
 class Analysis(NamedTuple):
-    """A page. `build` gets the parameters in its address, and may raise InputError about them."""
+    """A page. `build` gets the parameters in its address, and may raise InputError about them.
+
+    Its blocks are kept until the study's results or settings change, so they may depend on nothing else.
+    """
 
     title: str
     build: Callable[[StudyData, Mapping[str, str]], Iterable[Block]]
+
+
+def choose(parameters: Mapping[str, str], name: str, label: str, choices: Sequence[str]) -> Control:
+    """A control that holds the choice in the address, or else the first."""
+    return Control(name, label, parameters[name] if parameters.get(name) in choices else choices[0], choices)
+
+
+def paginate(parameters: Mapping[str, str], count: int) -> tuple[slice, list[Link]]:
+    """The rows on the page that the address asks for, and links to the pages beside it."""
+    last, asked = max(1, -(-count // ROWS_ON_A_PAGE)), parameters.get("page", "")[:9]
+    page = min(max(int(asked), 1), last) if asked.isdecimal() else 1
+    beside = (("Previous", page - 1), ("Next", page + 1))
+    links = [Link(text, {**parameters, "page": number}) for text, number in beside if 1 <= number <= last]
+    return slice((page - 1) * ROWS_ON_A_PAGE, page * ROWS_ON_A_PAGE), links
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def decimal(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")

@@ -1,18 +1,47 @@
-"""A study's data, as its task's analyses see it."""
+"""A study's data as its task's analyses see it, and their pages, kept until the results change."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
-from annotation_app.domain import answers, exporting, results
+from annotation_app.domain import answers, exporting, results, studies
+from annotation_app.domain.tasks import task_of
 from annotation_app.models import Results, Study
-from proxy_tasks.analysis import GoldRow
+from proxy_tasks import charts
+from proxy_tasks.analysis import Block, Chart, Controls, GoldRow, Notice
 from proxy_tasks.answers import Answers
+from proxy_tasks.errors import InputError
+
+T = TypeVar("T")
+
+
+class Recent:
+    """The values that were asked for last."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._values: dict[Hashable, Any] = {}
+
+    def find(self, key: Hashable) -> Any:
+        return self._values.get(key)
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        value = self.find(key)
+        value = compute() if value is None else value
+        with self._lock:
+            self._values.pop(key, None)
+            self._values[key] = value
+            if len(self._values) > self._size:
+                del self._values[next(iter(self._values))]
+        return value
 
 
 class StoredStudy:
     def __init__(self, study: Study, latest: Results) -> None:
         self._study, self._results = study, latest
+        self._remembered = Recent(16)
         self.item_columns: Sequence[str] = study.item_columns
         self.report: Mapping[str, Any] = results.report(study, latest)
 
@@ -31,6 +60,13 @@ class StoredStudy:
     def annotator_names(self) -> Mapping[int, str]:
         return dict(self._study.annotator_set.values_list("id", "name"))
 
+    def find_item(self, key: str) -> int | None:
+        items = exporting.active_items(self._study)
+        return None if "\0" in key else items.filter(key=key).values_list("id", flat=True).first()
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        return self._remembered.get(key, compute)
+
     @cached_property
     def _answers(self) -> Answers:
         return answers.counted(self._study)
@@ -38,3 +74,61 @@ class StoredStudy:
     @cached_property
     def _scores(self) -> Any:
         return results.score_table(self._results)
+
+
+@dataclass
+class Page:
+    version: str = ""
+    """Names the results and the settings that it shows."""
+    blocks: list[Block] = field(default_factory=list)
+    is_stale: bool = False
+    has_simulated_answers: bool = False
+    _drawings: dict[tuple[int, bool], bytes] = field(default_factory=dict)
+
+    def drawing(self, position: int, *, for_phone: bool) -> bytes | None:
+        """The SVG of the block at this position, if that is a chart."""
+        chart = self.blocks[position] if position < len(self.blocks) else None
+        if isinstance(chart, Chart) and (position, for_phone) not in self._drawings:
+            self._drawings[position, for_phone] = charts.to_svg(chart.figure, for_phone=for_phone)
+        return self._drawings.get((position, for_phone))
+
+
+_studies, _pages = Recent(3), Recent(32)
+
+
+def page(study: Study, name: str, parameters: Mapping[str, str], version: str = "") -> Page:
+    """From the latest results, or at `version` while that is still kept, so that charts match their page."""
+    address = study.id, name, frozenset(parameters.items())
+    if kept := _pages.find((address, version)):
+        return kept
+    computed = Results.objects.filter(study=study).values_list("computed", flat=True).first()
+    if not computed:
+        return Page(is_stale=True)
+    version = f"{computed.timestamp()}-{study.queue.revision}"
+
+    def build() -> Page:
+        data = _studies.get(
+            (study.id, computed), lambda: StoredStudy(study, Results.objects.get(study=study))
+        )
+        built = Page(
+            version,
+            is_stale=data.report["revision"] < study.queue.revision,
+            has_simulated_answers=bool(data.report["simulated_answers"]),
+        )
+        try:
+            if data.report["items"]:
+                built.blocks.extend(task_of(study).analyses()[name].build(data, parameters))
+        except InputError as error:
+            built.blocks.append(Notice(str(error)))
+        return built
+
+    return _pages.get((address, version), build)
+
+
+def save_settings(study: Study, shown: Page) -> None:
+    """Give the study the settings that a page offers."""
+    offers = [block for block in shown.blocks if isinstance(block, Controls)]
+    if problems := [offer.problem for offer in offers if offer.problem]:
+        raise InputError(f"Nothing was saved. {problems[0]}")
+    if settings := {name: value for offer in offers for name, value in offer.settings.items()}:
+        studies.update_study(study, settings)

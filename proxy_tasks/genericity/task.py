@@ -3,9 +3,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
+from proxy_tasks.analysis import Analysis
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.errors import InputError
 from proxy_tasks.genericity import extraction, uds
+from proxy_tasks.genericity.annotators_page import annotators_page
+from proxy_tasks.genericity.confidence_page import confidence_page
+from proxy_tasks.genericity.score_pages import pairs_page, scores_page
 from proxy_tasks.highlights import parse_ranges
 from proxy_tasks.questions import Judgement, Question
 from proxy_tasks.questions.base import is_blank, parse_cell
@@ -52,6 +56,15 @@ class Genericity(Task, kw_only=True):
                 "UDS-Genericity layout, normalized", partial(uds.normalized_layout, self.unit), with_gold=True
             ),
         }
+
+    def analyses(self) -> dict[str, Analysis]:
+        pages = {
+            "Scores": scores_page,
+            "Pairs": pairs_page,
+            "Confidence": confidence_page,
+            "Bias": annotators_page,
+        }
+        return {name.lower(): Analysis(name, partial(page, self.questions())) for name, page in pages.items()}
 
 
 class ArgumentGenericity(Genericity, kw_only=True):

@@ -1,15 +1,20 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta
 
+from proxy_tasks.analysis import Analysis
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.errors import InputError
 from proxy_tasks.highlights import locate, occurrences
+from proxy_tasks.possession.breakdown_page import breakdown_page
+from proxy_tasks.possession.durations_page import durations_page
+from proxy_tasks.possession.overlap_page import overlap_page
 from proxy_tasks.questions import Choice, Duration, Option, Question
 from proxy_tasks.questions.base import Prompt, is_blank
 from proxy_tasks.questions.choice import Label, fold
-from proxy_tasks.questions.duration import LongFrom, MediumFrom
+from proxy_tasks.questions.duration import CLASSES, LongFrom, MediumFrom
 from proxy_tasks.task import Record, Task
 
 PLACEHOLDERS = "{possessor} and {possessee} stand for the marked words."
@@ -81,3 +86,11 @@ class Possession(Task, kw_only=True):
         from proxy_tasks.possession.candidates import candidate_rows
 
         return (("proposal", row) for row in candidate_rows(sentences))
+
+    def analyses(self) -> dict[str, Analysis]:
+        labels = {one.name: one.values if isinstance(one, Choice) else CLASSES for one in self.questions()}
+        return {
+            "durations": Analysis("Durations", partial(durations_page, self.duration)),
+            "overlap": Analysis("Overlap", partial(overlap_page, self.duration)),
+            "breakdown": Analysis("Breakdown", partial(breakdown_page, labels)),
+        }
