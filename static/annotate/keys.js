@@ -8,9 +8,10 @@ function press(key, target) {
   if (key === "enter" && target.matches("button, a")) return false;
   if (dialog && typing) return false;
   if (!dialog && document.body.dataset.state === "item" && form.press(key, typing)) return true;
-  if (typing && key !== "enter" && key !== "f1") return false;
+  const help = key === "f1" || (key === "?" && !(typing && target.value));
+  if (typing && key !== "enter" && !help) return false;
   const button = [...document.querySelectorAll("[data-key]:not([hidden])")].find(
-    (button) => button.dataset.key === (key === "f1" ? "?" : key) && button.closest("dialog") === dialog);
+    (button) => button.dataset.key === (help ? "?" : key) && button.closest("dialog") === dialog);
   button?.click();
   return Boolean(button);
 }

@@ -70,7 +70,7 @@ async function deliver(path, body) {
   const reply = await request(path, body);
   unsent = false;
   keep("pending", null);
-  if (reply.saved === "conflict") notify("You had already answered that item, perhaps in another tab. The first answer stands.");
+  if (reply.saved === "conflict") notify("You answered that item twice. The first answer stands.");
   else if (!reply.refused) byId("saved").textContent = !reply.saved ? "Skipped" : page.csrf ? "Valid" : "Saved";
   else notify(reply.refused === 401 ? "Your last answer was not saved." : reply.detail);
   return reply;

@@ -51,7 +51,7 @@ export function choice({ kind, name, options, none }, advance) {
 
   const search = options.length > 9 && searchField(rows, pick);
   const list = el("div.options", {}, ...rows.map(({ row }) => row));
-  list.classList.toggle("wordy", rows.some(({ label, hint }) => hint || label.length > 24));
+  list.classList.toggle("wordy", rows.some(({ label, hint }) => hint || label.length > 18));
   return {
     element: el("div", {}, search && el("label.search", {}, search, keycap("/")), list),
     value() {

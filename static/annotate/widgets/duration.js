@@ -26,9 +26,11 @@ function parse(text, units) {
 }
 
 function timeline(units) {
-  const ticks = [...units.filter(({ name }) => name !== "week"), { name: "century", minutes: 100 * units.at(-1).minutes }];
+  const century = { name: "century", minutes: 100 * units.at(-1).minutes };
+  // On a phone there is no room for a label between day and month.
+  const ticks = [...units.filter(({ name }) => name !== "week"), century];
   const log = (minutes) => Math.log(minutes / ticks[0].minutes);
-  const place = (minutes) => 100 * Math.max(0, Math.min(1, log(minutes) / log(ticks.at(-1).minutes)));
+  const place = (minutes) => 100 * Math.max(0, Math.min(1, log(minutes) / log(century.minutes)));
   const range = el("i");
   const element = el("div.timeline", { ariaHidden: "true" }, range);
   for (const { name, minutes } of ticks) {
@@ -84,6 +86,8 @@ export function duration({ columns, units }) {
       for (const { input } of bounds) input.value = answer[input.name] ?? "";
       refresh();
     },
+    // Typing a number after Esc goes back into a field.
+    press: (key) => /^\d$/.test(key) && (lower.input.value ? upper : lower).input.focus(),
     problem() {
       const bad = bounds.find(({ read }) => read().message);
       if (bad) return { ...bad.read(), at: bad.input, missing: !bad.input.value };
