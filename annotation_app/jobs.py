@@ -1,10 +1,14 @@
 """Celery's entry points: `celery -A annotation_app.jobs worker` and `beat`."""
 
+import warnings
+
 import django
 
 from annotation_app.broker import app, purge_delivered
 
 django.setup()
+# Its advice, an option of Celery's, does not apply to `sluice serve`. Messages are JSON, never pickles.
+warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
 
 from annotation_app.domain import background, leasing, results  # noqa: E402
 

@@ -50,6 +50,14 @@ class ItemGroups:
         first = np.cumsum(self.sizes) - self.sizes
         return [ordered[first + rank] for rank in ranks]
 
+    def split_evenly(self, labels: Sequence[Any]) -> NDArray[np.bool_]:
+        """Whether two or more labels share each item's highest vote."""
+        codes = {label: code for code, label in enumerate(set(labels))}
+        cells, votes = np.unique(self.index * len(codes) + [codes[one] for one in labels], return_counts=True)
+        item, most = cells // len(codes), np.zeros(len(self.items), np.intp)
+        np.maximum.at(most, item, votes)
+        return np.bincount(item[votes == most[item]]) > 1
+
     def all_alike(self, values: NDArray[Any]) -> NDArray[np.bool_]:
         least, greatest = self.ranked(values, 0, self.sizes - 1)
         return np.asarray(least == greatest)

@@ -19,3 +19,5 @@ atexit.register(shutil.rmtree, os.environ["SLUICE_HOME"], ignore_errors=True)
 from annotation_app.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Durability is tested through real servers, which use the product's own settings.
+DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # noqa: F405

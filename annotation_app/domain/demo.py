@@ -3,26 +3,26 @@
 from annotation_app.domain import importing, people, studies
 from annotation_app.models import Annotator, Study
 from proxy_tasks.registry import task_types
+from proxy_tasks.task import Task
 
 GUEST = "Demo annotator"
 
 
 def load_demo() -> list[Annotator]:
-    """Create the demo studies that are missing, and return the guest annotator of each."""
-    guests = []
-    for name, task in task_types().items():
-        config = task.folder() / "demo.toml"
-        if not config.exists():
-            continue
-        slug = f"demo-{name}"
-        study = Study.objects.filter(slug=slug, task=name).first()
-        study = study or studies.create_study(
-            slug, name, studies.read_config(config.name, config.read_bytes())
-        )
-        guest = study.annotator_set.filter(name=GUEST).first()
-        if not guest:  # Invited last, so a start that was interrupted is finished by the next.
-            importing.import_files(study, "items", [task.folder() / "items.csv"])
-            importing.import_files(study, "answers", [task.folder() / "simulated_answers.csv"])
-            (guest,) = people.invite(study, [GUEST])
-        guests.append(guest)
+    """Create the demo studies that are missing, and return the guests who have a working link."""
+    guests = [load_study(task) for task in task_types().values() if (task.folder() / "demo.toml").exists()]
     return [guest for guest in guests if guest.nonce]
+
+
+def load_study(task: type[Task]) -> Annotator:
+    slug, folder = f"demo-{task.name}", task.folder()
+    config = studies.read_config("demo.toml", (folder / "demo.toml").read_bytes())
+    study = Study.objects.filter(slug=slug, task=task.name).first() or studies.create_study(
+        slug, task.name, config
+    )
+    guest = study.annotator_set.filter(name=GUEST).first()
+    if not guest:  # Invited last, so that a start that was interrupted is finished by the next.
+        importing.import_files(study, "items", [folder / "items.csv"])
+        importing.import_files(study, "answers", [folder / "simulated_answers.csv"])
+        (guest,) = people.invite(study, [GUEST])
+    return guest

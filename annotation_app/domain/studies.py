@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from django.core.exceptions import ValidationError
@@ -15,7 +15,13 @@ from annotation_app.models import Queue, Study, User
 from proxy_tasks.errors import InputError
 from proxy_tasks.registry import configure, task_type
 
-OPTIONS = ("title", "instructions", "redundancy", "order", "lease_minutes")
+OPTIONS: dict[str, Any] = {
+    "title": str,
+    "instructions": str,
+    "redundancy": int,
+    "order": str,
+    "lease_minutes": Annotated[float, msgspec.Meta(gt=0)],
+}
 """What every study has. Any other name in a configuration is a setting of its task."""
 LARGEST_CONFIG = 2**20
 
@@ -90,8 +96,11 @@ def _apply(study: Study, config: Mapping[str, Any]) -> None:
     settings = {name: value for name, value in config.items() if name not in OPTIONS}
     # Defaults are stored too, so that a later release's wording never changes a running study.
     study.settings = msgspec.to_builtins(configure(study.task, {**study.settings, **settings}))
-    for name in OPTIONS:
-        setattr(study, name, config.get(name, getattr(study, name)))
+    for name in OPTIONS.keys() & config.keys():
+        try:
+            setattr(study, name, msgspec.convert(config[name], OPTIONS[name]))
+        except msgspec.ValidationError as error:
+            raise InputError(f"{name}: {error}.") from None
     try:
         study.full_clean(validate_unique=False)
     except ValidationError as error:

@@ -11,7 +11,11 @@ class StudyForm(forms.Form):
 
     def __init__(self, *args: Any, study: Study | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        names = ["title", *([] if study else ["slug"]), *studies.OPTIONS[1:]]
+        names = [
+            "title",
+            *([] if study else ["slug"]),
+            *(name for name in studies.OPTIONS if name != "title"),
+        ]
         self.fields = forms.fields_for_model(Study, names)
         self.fields["instructions"].widget.attrs["rows"] = 9
         self.fields["redundancy"].widget.attrs["min"] = 1

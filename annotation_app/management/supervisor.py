@@ -93,10 +93,10 @@ class Supervisor(ExitStack):
     def _spawn(self, name: str) -> None:
         # One thread for linear algebra: more would take the cores that annotators' requests need.
         environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
-        environment |= {"SLUICE_HOME": str(settings.HOME), "C_FORCE_ROOT": "1"}
+        environment |= {"SLUICE_HOME": str(settings.HOME)}
         # Each child leads a process group, so that its own children can be stopped with it.
         child = subprocess.Popen(
-            self.commands[name], env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, process_group=0
+            self.commands[name], env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0
         )
         self.children[name] = child
         if name != "web":

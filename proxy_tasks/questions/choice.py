@@ -16,6 +16,8 @@ from proxy_tasks.errors import InputError
 from proxy_tasks.questions.base import Hint, Question
 
 YES_NO = ["yes", "no"]
+# A model leans one way on almost any tied vote. That makes gold only if it is this sure.
+SETTLES_A_TIE = 0.9
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 
 
@@ -57,11 +59,14 @@ class WithOptions(Question, kw_only=True):
         return [option.value for option in self.offered]
 
     @cached_property
+    def exact(self) -> frozenset[str]:
+        return frozenset(self.values)
+
+    @cached_property
     def spellings(self) -> dict[str, str]:
-        """Each value under its own spelling and, where that is unambiguous, its folded one."""
+        """Each value under its folded spelling, where that is unambiguous."""
         folded = Counter(fold(value) for value in self.values)
-        loose = {fold(value): value for value in self.values if folded[fold(value)] == 1}
-        return loose | {value: value for value in self.values}
+        return {fold(value): value for value in self.values if folded[fold(value)] == 1}
 
     def widget(self) -> dict[str, Any]:
         return {**super().widget(), "options": msgspec.to_builtins(self.offered)}
@@ -70,7 +75,7 @@ class WithOptions(Question, kw_only=True):
         if not isinstance(value, str | int | float):
             return None
         text = str(value).strip()
-        found = self.spellings.get(text) or self.spellings.get(fold(text))
+        found = text if text in self.exact else self.spellings.get(fold(text))
         if found is None and sorted(map(fold, self.values)) == sorted(YES_NO):
             with suppress(InputError):
                 return self.spellings["yes" if parse_yes_no(value) else "no"]
@@ -99,11 +104,13 @@ class Choice(WithOptions, kw_only=True, tag="choice"):
         return Ratings.from_columns(answers.items, answers.annotators, values, order=self.values)
 
     def gold(self, answers: Answers) -> Gold:
-        result = aggregate(self.ratings(answers))
-        groups = answers.by_item()
-        order = np.argsort(result.items)
+        result, groups = aggregate(self.ratings(answers)), answers.by_item()
+        order, given = np.argsort(result.items), answers.columns[self.name]
         labels = np.array(result.labels, dtype=object)[order]
-        agrees = labels[groups.index] == np.array(answers.columns[self.name], dtype=object)
+        labels[groups.split_evenly(given) & (result.confidence[order] < SETTLES_A_TIE)] = None
+        agrees = labels[groups.index] == np.array(given, dtype=object)
         support = np.bincount(groups.index[agrees], minlength=len(labels))
         columns = dict(zip(self.gold_columns, (labels, support), strict=True))
-        return Gold(groups.items, columns, support == groups.sizes, result.method)
+        return Gold(
+            groups.items, columns, support == groups.sizes, f"reliability-weighted vote ({result.method})"
+        )

@@ -1,0 +1,199 @@
+import gzip
+import io
+
+import openpyxl
+import pytest
+
+from annotation_app.domain import background, importing, results
+from annotation_app.domain.database import BATCH
+from annotation_app.domain.importing import pipeline
+from annotation_app.models import Annotator, Answer, Item
+from proxy_tasks.corpora.tables import Row
+from proxy_tasks.errors import InputError
+from tests.app.builders import Person, rows
+
+CONLLU = "# sent_id = 007\n1\tCats\tcat\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tnap\tnap\tVERB\t_\t_\t0\troot\t_\t_\n"
+
+
+def workbook(*lines):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for line in lines:
+        book.active.append(line)
+    book.save(content)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,text\n007,Cats nap\n"),
+        ("a.csv", "My items\n\nID; Text \r\n007;Cats nap\r\n"),
+        ("a.tsv.gz", gzip.compress(b"id\ttext\n007\tCats nap\n", mtime=0)),
+        ("a.txt", "id\ttext\r\n007\tCats nap\r\n".encode("utf-16")),
+        ("a.jsonl", '{"id": "007", "text": "Cats nap"}\n'),
+        ("a.xlsx", workbook(["id", "text"], ["007", "Cats nap"])),
+        ("a.conllu", CONLLU),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",
+)
+def test_every_format_gives_the_same_item_and_repeating_adds_nothing(files, name, content):
+    study = files.study(0)
+    assert files.load(study, "items", content, name) == {"items": 1}
+    assert files.load(study, "items", content, name) == {"items_known": 1}
+    assert [(row["id"], row["text"]) for row in rows(study, "items")] == [("007", "Cats nap")]
+
+
+def test_items_without_ids_are_not_duplicated_either(files):
+    study = files.study(0)
+    files.load(study, "items", "text\nOne\nTwo\n")
+    assert files.load(study, "items", "text\nTwo\nThree\n") == {"items": 1, "items_known": 1}
+
+
+def test_every_problem_is_named_with_its_row_and_nothing_is_imported(files):
+    study = files.study(1)
+    good = "".join(f"g{n},fine,,,\n" for n in range(2 * BATCH))
+    bad = [
+        ("a,,,,", "text is empty"),
+        (",No id,,,", "id is empty"),
+        ("b,the cat and the dog,the,,", "occurs 2 times"),
+        ("c,a cat,dog,,", "not in the text"),
+        ("d,a cat,,2,9", "has 5 characters"),
+        ("e,a cat,cat,0,1", "mark “a”, but target is “cat”"),
+        ("f,a cat,,two,5", "start: "),
+        ("h,a cat,,2,", "end is empty"),
+        ("1,changed,,,", "already has an item “1”"),
+        ("g0,other,,,", "an earlier row has the id “g0”"),
+    ]
+    with pytest.raises(InputError) as refusal:
+        files.load(study, "items", "id,text,target,start,end\n" + good + "\n".join(line for line, _ in bad))
+    problems = str(refusal.value).splitlines()[1:]
+    assert len(problems) == len(bad)
+    for number, (problem, (_, cause)) in enumerate(zip(problems, bad, strict=True), 2 * BATCH + 2):
+        assert problem.startswith(f"table.csv, row {number}: ") and cause in problem
+    assert Item.objects.count() == 1
+
+
+def test_a_bad_second_file_undoes_the_first(files):
+    study = files.study(0)
+    with pytest.raises(InputError, match=r"b\.csv"):
+        importing.import_files(
+            study, "items", [files.write("id,text\n1,x\n"), files.write("id,text\n", "b.csv")]
+        )
+    assert not Item.objects.exists()
+
+
+def test_an_import_stays_invisible_until_it_ends_while_work_goes_on(files, monkeypatch):
+    study = files.study(2, redundancy=1)
+    skipper, person, seen = Person(study), Person(study), []
+
+    def records(*_):
+        yield from (("item", Row("", {"id": f"n{n}", "text": f"n{n}"})) for n in range(BATCH + 1))
+        skipper.next()
+        skipper.skip()
+        skipper.skip()
+        seen.extend([Item.objects.count(), len(rows(study, "items")), person.finish()])
+
+    monkeypatch.setattr(importing, "records", records)
+    files.load(study, "items", "")
+    assert seen == [BATCH + 2, 2, ["1", "2"]]
+    assert person.next() == "n0"
+
+
+def test_rows_left_by_a_killed_import_are_cleared_by_the_next(files, monkeypatch):
+    study = files.study(0)
+
+    def die(staging):
+        monkeypatch.setattr(pipeline, "_discard", lambda staging: None)
+        raise MemoryError
+
+    monkeypatch.setattr(pipeline, "_publish", die)
+    with pytest.raises(InputError):
+        files.load(study, "items", "id,text\n1,lost\n2,lost\n")
+    monkeypatch.undo()
+    assert (Item.objects.count(), Person(study).next()) == (2, None)
+    files.load(study, "items", "id,text\n1,kept\n")
+    assert Person(study).finish() == ["kept"]
+
+
+def test_other_columns_are_kept_updated_and_stripped_of_worker_ids(files):
+    study = files.study(0)
+    files.load(study, "items", "id,text,Split,genre,WorkerId\n1,x, Train,news,A1B2\n")
+    assert files.load(study, "items", "id,text,genre,year\n1,x,blog,1999\n") == {"items_updated": 1}
+    files.load(study, "answers", "item,worker,label\n1,A1B2,A\n")
+    pseudonym = rows(study, "answers")[0]["annotator"]
+    expected = {
+        "id": "1",
+        "text": "x",
+        "split": "train",
+        "genre": "blog",
+        "WorkerId": pseudonym,
+        "year": "1999",
+    }
+    assert rows(study, "items") == [expected] and "A1B2" not in pseudonym
+
+
+def test_imported_answers_all_count_and_take_up_slots(files):
+    study = files.study(redundancy=2)
+    files.load(study, "answers", "item,annotator,label\n1,p,A\n1,q,a\n1,r, B\n2,p,A\n")
+    assert [row["answers"] for row in rows(study, "gold")] == [3, 1, 0]
+    assert [Person(study).finish() for _ in range(3)] == [["2", "3"], ["3"], []]
+
+
+def test_nobody_is_offered_an_item_imported_in_their_name(files):
+    study = files.study()
+    person = Person(study, "p")
+    person.next()
+    files.load(study, "answers", "item,annotator,label\n1,p,A\n2,p,A\n")
+    assert person.answer("B") == "3"
+    assert [(row["item"], row["label"]) for row in rows(study, "answers")] == [("1", "B"), ("2", "A")]
+    assert Item.objects.get(key="1").free == 2
+
+
+@pytest.mark.parametrize("apart", [0, BATCH])
+def test_the_last_of_repeated_answers_counts_and_is_reported(files, apart):
+    study = files.study()
+    between = "".join(f"2,w{n},A\n" for n in range(apart))
+    table = f"item,annotator,label\n1,p,A\n{between}1,p,B\n3,p,\n"
+    assert files.load(study, "answers", table) == {"answers": apart + 1, "repeats": 1, "blank": 1}
+    assert files.load(study, "answers", table) == {"answers_known": apart + 1, "repeats": 1, "blank": 1}
+    assert rows(study, "gold")[0]["label"] == "B"
+
+
+def test_a_later_import_replaces_an_answer_with_history_and_keeps_other_questions(files):
+    study = files.study()
+    files.load(study, "answers", "item,annotator,label,confidence\n1,p,A,3\n")
+    assert files.load(study, "answers", "item,p\n1,B\n") == {"answers_changed": 1}
+    answer = Answer.objects.get()
+    assert (answer.value, answer.history.get().value["label"]) == ({"label": "B", "confidence": 3}, "A")
+
+
+def test_bad_answers_are_named_and_leave_no_trace(files):
+    study = files.study()
+    files.load(study, "answers", "item,annotator,label\n1,p,A\n")
+    with pytest.raises(InputError) as refusal:
+        files.load(study, "answers", "item,annotator,label\n1,p,B\n2,q,A\n9,q,A\n3,q,C\n3,,A\n")
+    assert str(refusal.value).splitlines()[1:] == [
+        "table.csv, row 4: the study has no item “9”; import the items first",
+        "table.csv, row 5: label: “C” is not one of A, B",
+        "table.csv, row 6: annotator is empty",
+    ]
+    assert (Annotator.objects.count(), Answer.objects.get().value) == (1, {"label": "A"})
+
+
+def test_simulated_answers_stay_marked_in_every_output(files):
+    study = files.study()
+    files.load(study, "answers", "item,annotator,label,simulated\n1,sim,A,yes\n1,p,A,\n")
+    assert [row["simulated"] for row in rows(study, "answers")] == [True, False]
+    assert [row["simulated"] for row in rows(study, "gold")] == [1, 0, 0]
+    assert results.up_to_date(study).report["simulated_answers"] == 1
+
+
+def test_an_upload_is_imported_by_a_job_and_then_deleted(files, signed_in, settings):
+    lead = signed_in("lead")
+    study = files.study(0, leads=[lead.user])
+    with files.write("id,text\n1,x\n2,\n", "mine.csv").open("rb") as upload:
+        lead.post("/studies/study/items/upload", {"what": "items", "files": upload})
+    assert "waiting for a worker" in lead.get("/studies/study/items/").text
+    background.drain(study.id, "items")
+    assert "mine.csv, row 3: text is empty" in lead.get("/studies/study/items/").text
+    assert not list(settings.MEDIA_ROOT.glob("uploads/*"))

@@ -1,0 +1,81 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation_app.domain import background, results
+from annotation_app.models import Job, Results
+from tests.app.builders import Person
+
+
+def age(job, **fields):
+    Job.objects.filter(id=job.id).update(touched=timezone.now() - timedelta(hours=1), **fields)
+
+
+def test_many_answers_cause_one_refresh_and_none_once_fresh(files):
+    study = files.study(5)
+    Person(study).finish()
+    refreshes = study.jobs.filter(kind="refresh")
+    results.refresh_changed()
+    results.refresh_changed()
+    assert refreshes.count() == 1
+    background.drain(study.id, "results")
+    results.refresh_changed()
+    assert (refreshes.get().state, Results.objects.get().report["answers"]) == ("done", 5)
+
+
+def test_a_job_whose_process_died_runs_again(files):
+    study = files.study()
+    job = background.enqueue(study, background.REFRESH)
+    age(job, state="running", attempt=1)
+    assert results.up_to_date(study).report["items"] == 3
+    job.refresh_from_db()
+    assert (job.state, job.attempt) == ("done", 2)
+
+
+def test_a_process_taken_for_dead_can_no_longer_write(files):
+    job = background.enqueue(files.study(), background.REFRESH)
+    job.attempt = 1
+    age(job, state="running", attempt=2)
+    with pytest.raises(background.Superseded):
+        results.refresh(background.Run(job))
+    assert not Results.objects.exists()
+
+
+def test_a_job_that_keeps_killing_its_process_fails(files):
+    job = background.enqueue(files.study(), background.REFRESH)
+    age(job, state="running", attempt=background.MOST_ATTEMPTS)
+    background.revive_stalled()
+    job.refresh_from_db()
+    assert job.state == "failed"
+
+
+def test_a_lane_runs_one_job_at_a_time(files):
+    study = files.study()
+    first, second = (background.enqueue(study, background.RECOUNT) for _ in range(2))
+    Job.objects.filter(id=first.id).update(state="running")
+    assert not background.drain(study.id, "items")
+    second.refresh_from_db()
+    assert second.state == "waiting"
+
+
+def test_a_lost_message_is_sent_again(files, monkeypatch):
+    study, sent = files.study(), []
+    monkeypatch.setattr("annotation_app.broker.wake", lambda *message: sent.append(message))
+    age(background.enqueue(study, background.RECOUNT))
+    background.wake_waiting()
+    background.wake_waiting()
+    assert sent == [(study.id, "items", "long")] * 2
+
+
+def test_a_failed_refresh_shows_its_cause_and_can_be_retried(files, signed_in, monkeypatch):
+    lead = signed_in("lead")
+    study = files.study(leads=[lead.user])
+    monkeypatch.setattr("proxy_tasks.scoring.score", lambda *_: 1 / 0)
+    results.refresh_changed()
+    background.drain(study.id, "results")
+    monkeypatch.undo()
+    assert "ZeroDivisionError" in lead.get("/studies/study/").text
+    lead.post(f"/studies/study/jobs/{study.jobs.get(state='failed').id}/retry")
+    background.drain(study.id, "results")
+    assert "Up to date" in lead.get("/studies/study/").text

@@ -1,0 +1,61 @@
+import re
+import signal
+import socket
+import stat
+
+import httpx
+import psutil
+
+from proxy_tasks.registry import task_types
+from tests.live import Site
+from tests.services import wait_until
+
+
+def test_serve_starts_privately_survives_a_dead_worker_and_stops_every_child(tmp_path):
+    site = Site(tmp_path)
+    with site.serving("--demo"), httpx.Client(follow_redirects=True, trust_env=False) as web:
+        assert web.get(f"{site.url}/healthz").status_code == 200
+        assert "Traceback" not in web.get(f"{site.url}/missing").text
+        for path in (site.home, site.home / "secret_key", site.home / "sluice.sqlite3"):
+            assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
+        assert "Welcome, admin" in web.get(re.search(r"http\S+/password/\S+", site.output)[0]).text
+        tokens = re.findall(r"/annotate/#(\S+)", site.output)
+        assert len(tokens) == len(task_types())
+        for token in tokens:
+            with site.annotator({"token": token}) as api:
+                assert api.post("next").json()["lease"]
+        assert "already serving" in site.attempt("serve", "--port", "0").stderr
+
+        supervisor = psutil.Process(site.process.pid)
+        (worker,) = (child for child in supervisor.children() if "quick" in child.cmdline())
+        worker.send_signal(signal.SIGKILL)
+        wait_until(
+            lambda: "Starting it again" in site.output and len(supervisor.children()) == 4, "a restart"
+        )
+        children = supervisor.children(recursive=True)
+    assert site.process.returncode == 0
+    assert [child for child in children if child.is_running() and child.status() != "zombie"] == []
+    assert site.output.count(tokens[0]) == 1
+
+
+def test_serve_explains_a_busy_port_and_a_public_address(tmp_path):
+    site = Site(tmp_path)
+    with socket.create_server(("127.0.0.1", site.port), reuse_port=True):
+        busy = site.attempt("serve", "--port", site.port)
+    assert busy.returncode == 1 and "--port" in busy.stderr
+    public = site.attempt("serve", "--host", "0.0.0.0", "--port", site.port)
+    assert public.returncode == 1 and "SLUICE_URL" in public.stderr
+
+
+def test_an_acknowledged_answer_survives_a_killed_web_server(tmp_path):
+    site = Site(tmp_path)
+    (invitation,) = site.study("kill", "choice", [{"id": 1, "text": "x"}], "--labels", "A,B")
+    with site.serving(), site.annotator(invitation) as api:
+        body = {"lease": api.post("next").json()["lease"], "answer": {"label": "B"}}
+        api.post("answer", json=body).raise_for_status()
+        (web,) = (
+            child for child in psutil.Process(site.process.pid).children() if "granian" in child.cmdline()
+        )
+        for process in (*web.children(), web):
+            process.kill()
+        assert [row["label"] for row in site.export("kill", "answers")] == ["B"]
