@@ -1,0 +1,162 @@
+"""A frozen pretrained encoder that turns spans of text into vectors. It needs the `models` extra."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from proxy_tasks.corpora.files import Progress
+from proxy_tasks.errors import InputError
+
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
+TOKENS_AT_ONCE = 2048
+LONGEST_WINDOW = 256
+# No window reaches this far from its span, so the rest of a long text need not be tokenized.
+_REACH_IN_CHARACTERS = 16 * LONGEST_WINDOW
+
+Span = tuple[int, int]
+
+
+class Passage(NamedTuple):
+    """A text and its spans of interest, as character offsets. A long text is read around the first span."""
+
+    text: str
+    spans: Sequence[Span | None]
+
+
+class _Window(NamedTuple):
+    tokens: tuple[int, ...]
+    members: list[np.ndarray]
+    """The positions of each span's tokens."""
+
+
+def is_available() -> bool:
+    return all(find_spec(name) for name in ("torch", "transformers"))
+
+
+@lru_cache(maxsize=1)
+def load_encoder(name: str) -> "Encoder":
+    """The encoder last used stays in memory."""
+    return Encoder(name)
+
+
+class Encoder:
+    def __init__(self, name: str = DEFAULT_ENCODER) -> None:
+        """`name` is a model on the Hugging Face hub, or a folder."""
+        if not is_available():
+            raise InputError(f"The encoder “{name}” needs: pip install 'sluice-annotation[models]'")
+        import torch
+
+        self.name = name
+        self._tokenizer, model = _load(name)
+        self._model = model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        self.width: int = model.config.hidden_size
+        self.depth: int = model.config.num_hidden_layers
+        # RoBERTa keeps two of its positions for itself.
+        positions = getattr(model.config, "max_position_embeddings", LONGEST_WINDOW + 2) - 2
+        self._window_size = min(LONGEST_WINDOW, self._tokenizer.model_max_length, positions)
+
+    def span_vectors(
+        self,
+        passages: Sequence[Passage],
+        depths: Sequence[float] = (1.0,),
+        progress: Progress | None = None,
+    ) -> np.ndarray:
+        """An array of passages × spans × `width`: the mean over each span's tokens and the chosen layers.
+
+        `depths` name layers as shares of the model's depth, so that one choice suits models of any size.
+        A span that is None, or lies outside the window, gets zeros. Passages of one text share one reading.
+        """
+        layers = sorted({round(depth * self.depth) for depth in depths})
+        windows = [self._window(passage) for passage in passages]
+        readers: dict[tuple[int, ...], list[int]] = {}
+        for row, window in enumerate(windows):
+            readers.setdefault(window.tokens, []).append(row)
+        spans = max((len(passage.spans) for passage in passages), default=0)
+        vectors = np.zeros((len(passages), spans, self.width), np.float32)
+        done, total = 0, sum(map(len, readers))
+        for batch in _batches(sorted(readers, key=len)):
+            for tokens, states in zip(batch, self._states(batch, layers), strict=True):
+                for row in readers[tokens]:
+                    for column, members in enumerate(windows[row].members):
+                        if members.size:
+                            vectors[row, column] = states[members].mean(axis=0)
+            done += sum(map(len, batch))
+            if progress:
+                progress(done / total)
+        return vectors
+
+    def _window(self, passage: Passage) -> _Window:
+        focus = next((span[0] for span in passage.spans if span), 0)
+        skipped = max(focus - _REACH_IN_CHARACTERS, 0)
+        encoding = self._tokenizer(
+            passage.text[skipped : focus + _REACH_IN_CHARACTERS],
+            return_offsets_mapping=True,
+            split_special_tokens=True,
+            verbose=False,
+        )
+        tokens = np.array(encoding["input_ids"] or [0])
+        starts, ends = np.array(encoding["offset_mapping"] or [(0, 0)]).T + skipped
+        if (excess := tokens.size - self._window_size) > 0:
+            kept = np.array([part is None for part in encoding.sequence_ids()])
+            ordinary = np.flatnonzero(~kept)
+            room = ordinary.size - excess
+            first = np.clip(np.searchsorted(ends[ordinary], focus, "right") - room // 2, 0, excess)
+            kept[ordinary[first : first + room]] = True
+            tokens, starts, ends = tokens[kept], starts[kept], ends[kept]
+        spans = [span or (0, 0) for span in passage.spans]
+        members = [np.flatnonzero((starts < end) & (ends > start) & (starts < ends)) for start, end in spans]
+        return _Window(tuple(tokens.tolist()), members)
+
+    def _states(self, batch: list[tuple[int, ...]], layers: list[int]) -> np.ndarray:
+        import torch
+
+        tokens = torch.full((len(batch), len(batch[-1])), self._tokenizer.pad_token_id or 0)
+        mask = torch.zeros_like(tokens)
+        for row, window in enumerate(batch):
+            tokens[row, : len(window)], mask[row, : len(window)] = torch.tensor(window), 1
+        device = self._model.device
+        with torch.inference_mode():
+            output = self._model(
+                input_ids=tokens.to(device), attention_mask=mask.to(device), output_hidden_states=True
+            )
+            return torch.stack([output.hidden_states[layer] for layer in layers]).mean(0).cpu().numpy()
+
+
+def _batches(by_length: list[tuple[int, ...]]) -> Iterator[list[tuple[int, ...]]]:
+    batch: list[tuple[int, ...]] = []
+    for window in by_length:
+        if batch and (len(batch) + 1) * len(window) > TOKENS_AT_ONCE:
+            yield batch
+            batch = []
+        batch.append(window)
+    if batch:
+        yield batch
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+    from transformers.utils import logging
+
+    # Loading reports every unused task head, which is expected here and would alarm.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        source = str(Path(name).expanduser()) if name.startswith("~") else name
+        model = AutoModel.from_pretrained(source, trust_remote_code=False, dtype=torch.float32)
+        tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    except Exception as error:  # the hub, the network and the file formats each have errors of their own
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise InputError(
+            f"The encoder “{name:.200}” could not be loaded. Name a model on the Hugging Face hub, such as "
+            f"{DEFAULT_ENCODER}, or a folder that holds one. ({reason:.200})"
+        ) from error
+    if not tokenizer.is_fast or model.config.is_encoder_decoder:
+        raise InputError(
+            f"“{name:.200}” is not a text encoder with a fast tokenizer, as {DEFAULT_ENCODER} is."
+        )
+    return tokenizer, model

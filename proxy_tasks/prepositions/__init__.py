@@ -1,0 +1,1 @@
+"""Preposition supersenses, inferred from substitutes and from look-alike sentences."""
