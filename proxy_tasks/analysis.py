@@ -176,7 +176,7 @@ def paginate(parameters: Mapping[str, str], count: int) -> tuple[slice, list[Lin
     """The rows on the page that the address asks for, and links to the pages beside it."""
     last, asked = max(1, -(-count // ROWS_ON_A_PAGE)), parameters.get("page", "")[:9]
     page = min(max(int(asked), 1), last) if asked.isdecimal() else 1
-    beside = (("Previous", page - 1), ("Next", page + 1))
+    beside = (("Next", page + 1), ("Previous", page - 1))
     links = [Link(text, {**parameters, "page": number}) for text, number in beside if 1 <= number <= last]
     return slice((page - 1) * ROWS_ON_A_PAGE, page * ROWS_ON_A_PAGE), links
 

@@ -16,19 +16,19 @@ if TYPE_CHECKING:
 COLOURS = ["#0b7f78", "#d1791b", "#5b62b8", "#b8467c", "#6b8e23", "#3a9fd8", "#8a6a4f", "#7a8785"]
 INK = "#3c4a48"
 # In inches. At these widths, lettering comes out about as large as the page's.
-HALF_WIDTH, PHONE_WIDTH = 4.6, 3.4
+FULL_WIDTH, HALF_WIDTH, PHONE_WIDTH = 9, 4.6, 3.4
 LONGEST_LABEL = 22
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "sluice"}
 # Matplotlib's settings and fonts are shared between a server's threads.
-_drawing = threading.Lock()
+_drawing = threading.RLock()
 # Lettering is left to the viewer's fonts, so a script that Matplotlib's own font lacks does no harm.
 warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font|Matplotlib currently does not support")
 
 
 def new_figure(
-    columns: int = 1, rows: int = 1, height: float = 3.2, width: float = 9
+    columns: int = 1, rows: int = 1, height: float = 3.2, width: float = FULL_WIDTH
 ) -> tuple["Figure", Any]:
     """A figure and its axes. Pyplot is avoided, since its state is shared between a server's threads."""
     from matplotlib.figure import Figure
@@ -88,7 +88,8 @@ def stacked_shares(
 
 def size_in_points(figure: "Figure", *, for_phone: bool = False) -> tuple[int, int]:
     """A phone gets a narrower layout, unless the figure has several panels to fit in."""
-    width, height = figure.get_size_inches()
+    with _drawing:  # Another thread may have narrowed it for a moment.
+        width, height = figure.get_size_inches()
     return round(72 * (PHONE_WIDTH if for_phone and len(figure.axes) == 1 else width)), round(72 * height)
 
 
@@ -98,9 +99,9 @@ def to_svg(figure: "Figure", *, for_phone: bool = False) -> bytes:
     drawn = io.BytesIO()
     with _drawing, rc_context(_SVG_SETTINGS):
         usual = figure.get_size_inches()
-        figure.set_size_inches(np.divide(size_in_points(figure, for_phone=for_phone), 72))
+        figure.set_size_inches(*np.divide(size_in_points(figure, for_phone=for_phone), 72))
         try:
             figure.savefig(drawn, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
         finally:
-            figure.set_size_inches(usual)
+            figure.set_size_inches(*usual)
     return drawn.getvalue()

@@ -1,6 +1,7 @@
 """A study's data as its task's analyses see it, and their pages, kept until the results change."""
 
 import threading
+import zlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -81,7 +82,7 @@ class Page:
     version: str = ""
     """Names the results and the settings that it shows."""
     blocks: list[Block] = field(default_factory=list)
-    is_stale: bool = False
+    revision: int = -1
     has_simulated_answers: bool = False
     _drawings: dict[tuple[int, bool], bytes] = field(default_factory=dict)
 
@@ -103,8 +104,8 @@ def page(study: Study, name: str, parameters: Mapping[str, str], version: str = 
         return kept
     computed = Results.objects.filter(study=study).values_list("computed", flat=True).first()
     if not computed:
-        return Page(is_stale=True)
-    version = f"{computed.timestamp()}-{study.queue.revision}"
+        return Page()
+    version = f"{computed.timestamp()}-{zlib.crc32(repr(study.settings).encode())}"
 
     def build() -> Page:
         data = _studies.get(
@@ -112,7 +113,7 @@ def page(study: Study, name: str, parameters: Mapping[str, str], version: str = 
         )
         built = Page(
             version,
-            is_stale=data.report["revision"] < study.queue.revision,
+            revision=data.report["revision"],
             has_simulated_answers=bool(data.report["simulated_answers"]),
         )
         try:

@@ -73,6 +73,10 @@ def _part(study: Study, page: analyses.Page, position: int, parameters: Mapping[
         shown = {item.id: task.present(item.text, item.fields) for item in items}
         part["rows"] = rows = [[_cell(value, shown) for value in row] for row in block.rows]
         numeric = {place for row in rows for place, cell in enumerate(row) if "number" in cell}
+        for row in rows:
+            for place in numeric:
+                if row[place] == {"text": None}:
+                    row[place] = {"number": "–"}
         part["columns"] = [(name, place in numeric) for place, name in enumerate(block.columns)]
     return part
 

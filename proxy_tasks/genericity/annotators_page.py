@@ -36,7 +36,7 @@ class Habits:
 
     annotators: NDArray[np.int64]
     bias: NDArray[np.float64]
-    yes: NDArray[np.float64]
+    yes: NDArray[np.int64]
     confidences: NDArray[np.int64]
     """How often they chose each level."""
 
@@ -92,7 +92,8 @@ def _habits(question: Question, data: StudyData) -> Habits:
     # Someone who began after the last scoring has the model's prior, which is no bias.
     bias = np.array([effects.get(annotator, 0.0) for annotator in annotators.tolist()])
     levels = np.bincount(place * LEVELS.size + confidence, minlength=annotators.size * LEVELS.size)
-    return Habits(annotators, bias, np.bincount(place, said == "yes"), levels.reshape(-1, LEVELS.size))
+    yes = np.bincount(place[said == "yes"], minlength=annotators.size)
+    return Habits(annotators, bias, yes, levels.reshape(-1, LEVELS.size))
 
 
 def _summary(name: str, habits: Habits, data: StudyData) -> Finding:
@@ -121,7 +122,7 @@ def _bias_chart(habits: Habits, listed: NDArray[np.intp]) -> Chart:
     axes.scatter(habits.bias[listed], confidence[listed], sizes[listed], color=COLOURS[2], linewidths=0)
     axes.axvline(0, color=INK, linewidth=0.6)
     reach = 1.1 * max(STRONG_BIAS, np.abs(habits.bias).max())
-    axes.set(xlabel="← leans to no      Bias      leans to yes →", ylabel="Mean confidence")
+    axes.set(xlabel="Bias: to no on the left, to yes on the right", ylabel="Mean confidence")
     axes.set(xlim=(-reach, reach), ylim=(-0.2, LEVELS[-1] + 0.2), yticks=LEVELS)
     description = "Each dot is an annotator, larger with more answers. Those listed below are in blue."
     return Chart("Bias and confidence", figure, description, half=True)

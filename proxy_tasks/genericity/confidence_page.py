@@ -28,7 +28,7 @@ def confidence_page(
         yield Finding("No answers to compare", "Agreement needs annotators' own answers, not only scores.")
         return
     reports = data.report["questions"]
-    levels = {question.name: _by_confidence(question, data) for question in questions}
+    levels = data.remember("levels", lambda: {one.name: _by_confidence(one, data) for one in questions})
     defined = {name: found for name, found in levels.items() if found[0].kappa.value is not None}
     if not defined:
         reason = levels[questions[0].name][0].kappa.reason

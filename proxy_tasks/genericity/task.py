@@ -9,7 +9,8 @@ from proxy_tasks.errors import InputError
 from proxy_tasks.genericity import extraction, uds
 from proxy_tasks.genericity.annotators_page import annotators_page
 from proxy_tasks.genericity.confidence_page import confidence_page
-from proxy_tasks.genericity.score_pages import pairs_page, scores_page
+from proxy_tasks.genericity.pairs_page import pairs_page
+from proxy_tasks.genericity.scores_page import scores_page
 from proxy_tasks.highlights import parse_ranges
 from proxy_tasks.questions import Judgement, Question
 from proxy_tasks.questions.base import is_blank, parse_cell

@@ -21,7 +21,7 @@ from proxy_tasks.analysis import (
     choose,
     counted,
 )
-from proxy_tasks.charts import COLOURS, stacked_shares
+from proxy_tasks.charts import COLOURS, FULL_WIDTH, HALF_WIDTH, stacked_shares
 from proxy_tasks.corpora import wordnet
 from proxy_tasks.possession.lexicon import grammatical_number, wordnet_class
 from proxy_tasks.questions.base import is_blank
@@ -46,11 +46,11 @@ def breakdown_page(labels: Labels, data: StudyData, parameters: Mapping[str, str
     by = choose(parameters, "by", "Break down by", [*own, *MARKED, NUMBER, WORDNET_CLASS])
     base = choose(parameters, "of", "Percentages of", [OF_GROUP, OF_ALL])
     if by.value == WORDNET_CLASS and not wordnet.is_installed():
-        yield Controls([by, base])
         yield Notice(
             "WordNet is not installed. Run this in Sluice's environment, and restart it:",
             wordnet.INSTALL_COMMAND,
         )
+        yield Controls([by, base])
         return
     tally = data.remember(("breakdown", by.value), lambda: _tally(labels, data, _grouping(by.value)))
     if not tally:
@@ -61,20 +61,16 @@ def breakdown_page(labels: Labels, data: StudyData, parameters: Mapping[str, str
         for name, possible in labels.items()
     }
     names = [name for name, _ in groups]
+    yield _standing_out(by.value, labels, names[:MOST_GROUPS], counts)
     yield Controls([by, base])
-    yield _standing_out(by.value, labels, names[: min(len(tally), MOST_GROUPS)], counts)
-    present, half = [name for name in labels if counts[name].any()], all(map(np.any, counts.values()))
-    for name in present:
-        rows = np.vstack([counts[name], counts[name].sum(axis=0)])
-        paired = half and len(present) > 1
-        figure = stacked_shares(
-            [*names, "All"], labels[name], rows, COLOURS, **({} if paired else {"width": 9})
-        )
-        yield Chart(f"{TITLES[name]} by {by.value}", figure, "Each group's labels, as shares.", half=paired)
-    for name in present:
-        yield _table(
-            f"{TITLES[name]}, in figures", labels[name], names, counts[name], base.value, len(present) > 1
-        )
+    counts = {name: table for name, table in counts.items() if table.any()}
+    half = len(counts) > 1
+    for name, table in counts.items():
+        rows, width = np.vstack([table, table.sum(axis=0)]), HALF_WIDTH if half else FULL_WIDTH
+        figure = stacked_shares([*names, "All"], labels[name], rows, COLOURS, width)
+        yield Chart(f"{TITLES[name]} by {by.value}", figure, "Shares of each group, the largest first.", half)
+    for name, table in counts.items():
+        yield _table(f"{TITLES[name]}, in figures", labels[name], names, table, base.value, half)
 
 
 def _grouping(by: str) -> Callable[[Mapping[str, Any]], str]:
@@ -85,7 +81,8 @@ def _grouping(by: str) -> Callable[[Mapping[str, Any]], str]:
             cells["number"] if cells.get("number") in ("singular", "plural") else guess(cells["possessee"])
         )
     if by == WORDNET_CLASS:
-        return lambda cells: wordnet_class(cells["possessee"]) or "(not in WordNet)"
+        classify = cache(wordnet_class)
+        return lambda cells: classify(cells["possessee"]) or "(not in WordNet)"
     if by == "image":
         return lambda cells: "text and image" if cells.get("image") else "text only"
     blank = "(the author)" if by == "possessor" else "(empty)"

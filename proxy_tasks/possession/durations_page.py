@@ -44,17 +44,23 @@ def durations_page(saved: Duration, data: StudyData, parameters: Mapping[str, st
     answers = given_bounds(saved, data)
     if not len(answers):
         return
-    logarithms = data.remember("log minutes", lambda: np.log(saved.mean_minutes(answers)))
-    found = data.remember("dips", lambda: dips.suggest_cut_offs(logarithms))
+    minutes = data.remember("minutes", lambda: saved.mean_minutes(answers))
+    found = data.remember("dips", lambda: dips.suggest_cut_offs(np.log(minutes)))
     typed = {name: parameters.get(name, getattr(saved, name)) for name in CUT_OFFS}
     try:
         tried, problem = _with_cut_offs(saved, [canonical(text) for text in typed.values()]), ""
     except InputError as error:
         tried, problem = saved, f"Check the cut-offs: {error}."
     kappa = cohen_kappa(tried.ratings(answers))
-    yield _class_shares(tried, answers, kappa)
-    yield _histogram(tried, logarithms, found)
-    yield _controls(saved, tried, typed, found, problem)
+    shares = _class_shares(tried, answers, kappa)
+    yield shares
+    yield _histogram(tried, minutes, found)
+    # The figures are repeated beside the sliders, since on a phone the others are out of sight.
+    brief = ", ".join(f"{name.partition(',')[0]} {value}" for name, value, _ in shares.figures)
+    state = "These cut-offs are saved." if _cut_offs(tried) == _cut_offs(saved) else "Not saved yet."
+    note = "" if problem else f"{brief}. {state}"
+    settings = dict(zip(CUT_OFFS, _cut_offs(tried), strict=True))
+    yield Controls(_sliders(typed, settings), settings, _offers(saved, found), note, problem)
     yield _agreement(data, kappa)
 
 
@@ -95,14 +101,12 @@ def _in_words(kappa: float) -> str:
     return words if words.endswith("agreement") else f"agreement {words}"
 
 
-def _histogram(tried: Duration, logarithms: Floats, found: Sequence[str]) -> Chart:
+def _histogram(tried: Duration, minutes: Floats, found: Sequence[str]) -> Chart:
     figure, axes = new_figure(height=2.6)
+    logarithms, classes = np.log(minutes), tried.classify(minutes)
     cuts = [log_minutes(text) for text in _cut_offs(tried)]
     low, high = np.floor(logarithms.min()), np.floor(logarithms.max()) + 1
-    edges, classes = (
-        np.arange(low, high + BIN_WIDTH, BIN_WIDTH),
-        tried.classify(np.exp(logarithms) * (1 + 1e-12)),
-    )
+    edges = np.arange(low, high + BIN_WIDTH, BIN_WIDTH)
     below, handles = np.zeros(edges.size - 1), []
     for name, colour in zip(CLASSES, COLOURS, strict=False):
         top = below + np.histogram(logarithms[classes == name], edges)[0]
@@ -127,22 +131,21 @@ def _histogram(tried: Duration, logarithms: Floats, found: Sequence[str]) -> Cha
     return Chart("Where the durations fall", figure, f"{description} {dipping}")
 
 
-def _controls(
-    saved: Duration, tried: Duration, typed: Mapping[str, str], found: Sequence[str], problem: str
-) -> Controls:
+def _sliders(typed: Mapping[str, str], shown: Mapping[str, str]) -> list[Control]:
     controls = []
-    for (name, label), shown in zip(CUT_OFFS.items(), _cut_offs(tried), strict=True):
-        position = ROUND_DURATIONS.index(dips.nearest_round(log_minutes(shown)))
+    for name, label in CUT_OFFS.items():
+        position = ROUND_DURATIONS.index(dips.nearest_round(log_minutes(shown[name])))
         controls.append(Control(name, label, typed[name], slider=Slider(ROUND_DURATIONS, position)))
+    return controls
+
+
+def _offers(saved: Duration, found: Sequence[str]) -> list[Link]:
     offers = {"the suggested": _completed(found, _cut_offs(saved))} if found else {}
     offers["the paper's"] = list(PAPERS_CUT_OFFS)
-    links = [
+    return [
         Link(f"Try {whose} {' and '.join(pair)}", dict(zip(CUT_OFFS, pair, strict=True)))
         for whose, pair in offers.items()
     ]
-    note = "These are saved." if _cut_offs(tried) == _cut_offs(saved) else "Not saved yet."
-    settings = dict(zip(CUT_OFFS, _cut_offs(tried), strict=True))
-    return Controls(controls, settings, links, "" if problem else note, problem)
 
 
 def _completed(found: Sequence[str], saved: Sequence[str]) -> list[str]:

@@ -54,25 +54,39 @@ def overlap_page(duration: Duration, data: StudyData, parameters: Mapping[str, s
     example = ranked[len(ranked) // 2] if ranked else int(answers.items[0])
     key = parameters.get("item", "").strip()
     item = data.find_item(key) if key else example
-    lookup = [Control("item", "Look up an item by its id", parameters.get("item", ""))]
+    problem = ""
     if item is None or item not in answers.items:
-        problem = "There is no item" if item is None else "Nobody has given bounds for item"
-        yield Controls(lookup, problem=f"{problem} “{key:.80}”.")
-        item = example
-    else:
-        yield Controls(lookup)
-    yield from _one_item(data, item, _bounds_of(duration, answers, item))
-    for title, items in (("Least agreed", farthest), ("Most agreed", closest)):
-        if items:
-            yield _listing(title, duration, data, items)
+        missing = "There is no item" if item is None else "Nobody has given bounds for item"
+        item, problem = example, f"{missing} “{key:.80}”."
+    given, row, every_name = (
+        _bounds_of(duration, answers, item),
+        next(data.gold([item])),
+        data.annotator_names(),
+    )
+    names = [every_name[one.annotator] for one in given]
+    yield _overlap_in_words(row.cells["id"], given, is_typical=item == example and not key)
+    yield Controls(
+        [Control("item", "Look up an item by its id", parameters.get("item", ""))], problem=problem
+    )
+    yield from (_curves(given, names, scale) for scale in SCALES)
+    label = row.labels.get(duration.name) or "undecided"
+    yield Table("The item", ["Text", "Class"], [[ItemText(item), label]], half=True)
+    left_out = f"Only the first {MOST_CURVES} are compared." if row.labels["answers"] > MOST_CURVES else ""
+    rows = [[name, one.lower, one.upper] for name, one in zip(names, given, strict=True)]
+    yield Table("Its answers", ["Annotator", "At least", "At most"], rows, left_out, half=True)
+    if farthest:
+        yield _listing("Least agreed", "farthest apart", duration, data, farthest)
+    if closest:
+        yield _listing("Most agreed", "closest together", duration, data, closest)
 
 
 def _closest_first(duration: Duration, answers: Answers) -> list[int]:
     """The items with several answers, by how far their lower and their upper bounds range on a log scale."""
-    groups, spread = answers.by_item(), 0.0
+    groups = answers.by_item()
+    spread = np.zeros(groups.items.size)
     for minutes in duration.bounds(answers):
         least, greatest = groups.ranked(np.log(minutes), 0, groups.sizes - 1)
-        spread = spread + greatest - least
+        spread += greatest - least
     order = np.lexsort((-groups.sizes, spread))
     return groups.items[order[groups.sizes[order] > 1]].tolist()
 
@@ -87,30 +101,20 @@ def _mean_overlap(given: Sequence[Bounds], scale: str) -> float:
     return fmean(bounds_overlap(one.minutes, other.minutes, scale) for one, other in combinations(given, 2))
 
 
-def _one_item(data: StudyData, item: int, given: Sequence[Bounds]) -> Iterator[Block]:
-    row, names = next(data.gold([item])), data.annotator_names()
-    title = f"Item {row.cells['id']}"
-    if len(given) > 1:
-        log, linear = (decimal(_mean_overlap(given, scale)) for scale in SCALES)
-        text = (
-            f"That is on the log scale; on the paper's linear scale it is {linear}. Each pair of bounds "
-            "stands for the middle 80% of a normal curve. Overlap is the area that two curves share, from 0 "
-            "to 1, averaged over the pairs of annotators."
-        )
-        yield Finding(f"The answers to item {row.cells['id']} overlap by {log}", text)
-    else:
-        yield Finding(f"{title} has one answer", "Overlap needs two. Ask for more answers in Settings.")
-    left_out = (
-        f"Only its first {MOST_CURVES} answers are compared." if row.labels["answers"] > MOST_CURVES else ""
+def _overlap_in_words(key: str, given: Sequence[Bounds], *, is_typical: bool) -> Finding:
+    if len(given) == 1:
+        return Finding(f"Item {key} has one answer", "Overlap needs two or more.")
+    log, linear = (decimal(_mean_overlap(given, scale)) for scale in SCALES)
+    text = (
+        f"That is on the log scale; on the paper's linear scale it is {linear}. Each pair of bounds stands "
+        "for the middle 80% of a normal curve. Overlap is the area that two curves share, from 0 to 1, "
+        "averaged over the pairs of annotators."
     )
-    answered = "; ".join(f"{names[one.annotator]}: {one.lower} to {one.upper}" for one in given)
-    cells: list[Cell] = [ItemText(item), row.labels.get("duration") or "undecided"]
-    yield Table(title, ["Text", "Class"], [cells], left_out)
-    for scale in SCALES:
-        yield _curves(given, [names[one.annotator] for one in given], scale, answered)
+    subject = f"Item {key} is typical: its answers" if is_typical else f"The answers to item {key}"
+    return Finding(f"{subject} overlap by {log}", text)
 
 
-def _curves(given: Sequence[Bounds], names: Sequence[str], scale: str, answered: str) -> Chart:
+def _curves(given: Sequence[Bounds], names: Sequence[str], scale: str) -> Chart:
     figure, axes = new_figure(height=2.6 + 0.1 * len(given), width=HALF_WIDTH)
     means, sds = np.array([bounds_curve(*one.minutes, scale) for one in given]).T[:, :, None]
     if scale == "linear":
@@ -127,25 +131,26 @@ def _curves(given: Sequence[Bounds], names: Sequence[str], scale: str, answered:
     lines = [axes.plot(points, height, linewidth=1.6)[0] for height in heights]
     if len(given) > 1:
         axes.fill_between(points, np.sort(heights, axis=0)[-2], color=INK, alpha=0.22, linewidth=0)
-    axes.set(yticks=[], ylim=(0, None), xlim=(points[0], points[-1]))
+    # A very narrow curve would flatten all the others.
+    ceiling = min(heights.max(), 3 * np.sort(heights.max(axis=1))[(len(given) - 1) // 2])
+    axes.set(yticks=[], ylim=(0, 1.05 * ceiling), xlim=(points[0], points[-1]))
     axes.spines["left"].set_visible(False)
-    add_legend(figure, lines, names, 2 if max(map(len, names)) > 10 else 3)
+    add_legend(figure, lines, names, int(np.clip(44 // (4 + max(map(len, names))), 2, 4)))
+    cut = " Tall curves are cut off." if ceiling < heights.max() else ""
     if scale == "log":
         label_time_axis(axes)
         axes.set_xlabel("Duration")
-        return Chart("Log scale", figure, f"{answered}.", half=True)
-    shading = (
-        "Shading is the area under two or more curves. A wide curve reaches below zero, as in the paper."
+        return Chart("Log scale", figure, f"Shading is the area under two or more curves.{cut}", half=True)
+    return Chart(
+        "Linear scale", figure, f"The part below zero counts toward the overlap too.{cut}", half=True
     )
-    return Chart("Linear scale", figure, shading, half=True)
 
 
-def _listing(title: str, duration: Duration, data: StudyData, items: Sequence[int]) -> Table:
+def _listing(title: str, how: str, duration: Duration, data: StudyData, items: Sequence[int]) -> Table:
     keys, answers = {row.item: row.cells["id"] for row in data.gold(items)}, given_bounds(duration, data)
     overlaps = {item: _mean_overlap(_bounds_of(duration, answers, item), "log") for item in items}
     rows: list[list[Cell]] = [
         [Link(keys[item], {"item": keys[item]}), ItemText(item), overlaps[item]] for item in items
     ]
-    how = "farthest apart" if title == "Least agreed" else "closest together"
     note = f"The {counted(len(items), 'item')} whose bounds lie {how}. Open one to see its curves."
     return Table(title, ["Item", "Text", "Overlap"], rows, note, half=True)
