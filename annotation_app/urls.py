@@ -1,7 +1,17 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from annotation_app.api import annotate, preview
-from annotation_app.views import accounts, analysis, exports, items, overview, people, public, studies
+from annotation_app.views import (
+    accounts,
+    actions,
+    analysis,
+    exports,
+    items,
+    overview,
+    people,
+    public,
+    studies,
+)
 
 annotate_api = [
     path("answer", annotate.AnswerView.as_view()),
@@ -32,6 +42,7 @@ study_pages: list[URLPattern | URLResolver] = [
     path("people/", people.annotators, name="people"),
     path("people/<int:annotator_id>/link", people.change_link, name="change-link"),
     path("results/<slug:name>/", analysis.analysis, name="analysis"),
+    path("actions/", actions.actions_page, name="actions"),
     path("export/", exports.exports, name="exports"),
     path("export/<slug:what>.<slug:extension>", exports.download, name="download"),
     path("settings/", studies.settings, name="settings"),

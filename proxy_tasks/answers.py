@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-UNANIMOUS, AGGREGATED, UNRESOLVED, IMPORTED = "unanimous", "aggregated", "unresolved", "imported"
+SOURCES = ("unresolved", "aggregated", "unanimous", "adjudicated", "imported")
+"""Where a label came from, weakest first."""
+UNRESOLVED, AGGREGATED, UNANIMOUS, ADJUDICATED, IMPORTED = SOURCES
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class Answers:
         mask = np.array(given, dtype=bool)
         kept = {name: list(compress(self.columns[name], given)) for name in columns}
         return Answers(self.items[mask], self.annotators[mask], kept)
+
+    def values_by_item(self, column: str) -> dict[int, list[Any]]:
+        found: dict[int, list[Any]] = {}
+        for item, value in zip(self.items.tolist(), self.columns[column], strict=True):
+            if value is not None:
+                found.setdefault(item, []).append(value)
+        return found
 
     def by_item(self) -> "ItemGroups":
         return ItemGroups(*np.unique(self.items, return_inverse=True, return_counts=True))
@@ -53,7 +62,8 @@ class ItemGroups:
     def split_evenly(self, labels: Sequence[Any]) -> NDArray[np.bool_]:
         """Whether two or more labels share each item's highest vote."""
         codes = {label: code for code, label in enumerate(set(labels))}
-        cells, votes = np.unique(self.index * len(codes) + [codes[one] for one in labels], return_counts=True)
+        coded = np.array([codes[one] for one in labels])
+        cells, votes = np.unique(self.index * len(codes) + coded, return_counts=True)
         item, most = cells // len(codes), np.zeros(len(self.items), np.intp)
         np.maximum.at(most, item, votes)
         return np.bincount(item[votes == most[item]]) > 1
@@ -73,3 +83,8 @@ class Gold:
     method: str
     details: dict[str, Any] = field(default_factory=dict)
     """Whatever else the fit found, as JSON, for the task's analysis pages."""
+    figures: dict[str, Any] = field(default_factory=dict)
+    """Further entries for the study's report."""
+    adjudicated: NDArray[np.bool_] | bool = False
+    due: str = ""
+    """The name of an action that should now be run, such as a second round."""

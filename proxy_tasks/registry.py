@@ -12,6 +12,9 @@ from proxy_tasks.custom.task import ChoiceTask, CustomTask
 from proxy_tasks.errors import InputError
 from proxy_tasks.genericity.task import ArgumentGenericity, PredicateGenericity
 from proxy_tasks.possession.task import Possession
+from proxy_tasks.prepositions.neighbor_task import NeighborSelection
+from proxy_tasks.prepositions.substitute_tasks import SubstituteGeneration, SubstituteSelection
+from proxy_tasks.prepositions.supersense_task import SupersenseTask
 from proxy_tasks.task import Task
 
 BUILT_IN: list[type[Task]] = [
@@ -19,6 +22,10 @@ BUILT_IN: list[type[Task]] = [
     Possession,
     ArgumentGenericity,
     PredicateGenericity,
+    SupersenseTask,
+    SubstituteGeneration,
+    SubstituteSelection,
+    NeighborSelection,
     CustomTask,
 ]
 

@@ -1,50 +1,63 @@
 """All of a task's questions scored together: agreement for each, and one table of gold columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
-from proxy_tasks.answers import AGGREGATED, UNANIMOUS, UNRESOLVED, Answers
+from proxy_tasks.answers import ADJUDICATED, AGGREGATED, UNANIMOUS, UNRESOLVED, Answers, Gold
 from proxy_tasks.task import Task
 
 
 @dataclass
 class Scored:
     table: pa.Table
-    """A row for each answered item, by ascending `item`: `answers`, `simulated`, and each question's
-    gold columns and `<name>_source`, which are null where nobody answered that question."""
-    reports: dict[str, dict[str, Any]]
+    """A row for each answered item, by ascending `item`: `answers`, `simulated`, and each label's gold
+    columns and `<name>_source`, which are null where nobody answered its question."""
+    questions: dict[str, dict[str, Any]]
+    inferred: dict[str, dict[str, Any]]
+    """Reports on the labels that no question asks for."""
     details: dict[str, dict[str, Any]]
     simulated_answers: int
 
 
-def score(task: Task, answers: Answers, simulated_annotators: Sequence[int] = ()) -> Scored:
+def score(
+    task: Task, answers: Answers, simulated_annotators: Sequence[int] = (), concluded: Mapping[str, Gold] = {}
+) -> Scored:
     groups = answers.by_item()
     is_simulated = np.isin(answers.annotators, simulated_annotators)
     simulated = np.bincount(groups.index[is_simulated], minlength=len(groups.items))
     columns = {"item": groups.items, "answers": groups.sizes, "simulated": simulated}
-    reports, details = {}, {}
+    golds = dict(concluded)
+    questions: dict[str, dict[str, Any]] = {}
     for question in task.questions():
         given = answers.to(question.columns)
-        sources = dict.fromkeys((UNANIMOUS, AGGREGATED, UNRESOLVED), 0)
-        report = {**question.agreement(given), "method": None, "sources": sources}
-        reports[question.name] = report
-        if not len(given):
-            continue
-        gold = question.gold(given)
-        arrays = {name: pa.array(values) for name, values in gold.columns.items()}
-        is_open = arrays[question.name].is_null().to_numpy(zero_copy_only=False)
-        source = np.select([is_open, gold.unanimous], [UNRESOLVED, UNANIMOUS], AGGREGATED)
-        arrays[f"{question.name}_source"] = pa.array(source)
-        rows = pa.array(np.searchsorted(gold.items, groups.items), mask=~np.isin(groups.items, gold.items))
-        columns |= {name: array.take(rows) for name, array in arrays.items()}
-        sources |= {name: int((source == name).sum()) for name in sources}
-        report["method"], details[question.name] = gold.method, gold.details
-    return Scored(pa.table(columns), reports, details, int(is_simulated.sum()))
+        questions[question.name] = {**question.agreement(given), "method": None, "sources": {}}
+        if len(given) and question.name not in golds:
+            golds[question.name] = question.gold(given)
+    inferred: dict[str, dict[str, Any]] = {name: {} for name in golds if name not in questions}
+    for name, gold in golds.items():
+        arrays, sources = _gold_arrays(name, gold, groups.items)
+        columns |= arrays
+        (questions | inferred)[name].update(method=gold.method, sources=sources, **gold.figures)
+    details = {name: gold.details for name, gold in golds.items()}
+    return Scored(pa.table(columns), questions, inferred, details, int(is_simulated.sum()))
+
+
+def _gold_arrays(name: str, gold: Gold, items: NDArray[np.int64]) -> tuple[dict[str, Any], dict[str, int]]:
+    """The gold's columns laid out over all answered items, and how many labels came from each source."""
+    arrays = {column: pa.array(values) for column, values in gold.columns.items()}
+    is_open = arrays[name].is_null().to_numpy(zero_copy_only=False)
+    cases = [is_open, np.broadcast_to(gold.adjudicated, is_open.shape), gold.unanimous]
+    source = np.select(cases, [UNRESOLVED, ADJUDICATED, UNANIMOUS], AGGREGATED)
+    arrays[f"{name}_source"] = pa.array(source)
+    rows = pa.array(np.searchsorted(gold.items, items), mask=~np.isin(items, gold.items))
+    counts = {one: int((source == one).sum()) for one in (UNANIMOUS, AGGREGATED, ADJUDICATED, UNRESOLVED)}
+    return {column: array.take(rows) for column, array in arrays.items()}, counts
 
 
 def to_parquet(table: pa.Table) -> bytes:

@@ -10,16 +10,29 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import msgspec
 
 from proxy_tasks.analysis import Analysis
+from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import AnswerError, InputError
 from proxy_tasks.highlights import locate
 from proxy_tasks.questions import Question
+from proxy_tasks.workshop import Action, Workshop
 
 Record = tuple[Literal["item", "proposal", "answer", "gold"], Row]
 """A row on its way into a study. A proposal is an item that the lead has yet to accept."""
 
 RESERVED_COLUMNS = ("id", "text", "split", "item", "annotator", "worker", "source", "answers", "simulated")
+
+
+class GoldSpec(NamedTuple):
+    """A label or score in the gold. An item is unresolved while it lacks one that is `required`."""
+
+    name: str
+    gold_columns: tuple[str, ...]
+    required: bool = True
+
+
+Preparer = Callable[[Sequence[dict[str, Any]]], Sequence[dict[str, Any]]]
 
 
 class Layout(NamedTuple):
@@ -45,6 +58,21 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     """Settings that leave stored answers' meaning alone, and so may change once there are answers."""
     inferred: ClassVar[tuple[str, ...]] = ()
     """The questions that nobody is asked, because `infer` works them out from the others."""
+    renamed_columns: ClassVar[dict[str, str]] = {}
+    """Other headers that an item table may have for those columns."""
+    gold_in_items: ClassVar[tuple[str, ...]] = ()
+    """The questions whose gold an item table may give, in columns of their names."""
+    prepared_columns: ClassVar[tuple[str, ...]] = ()
+    """Item columns that are worked out once. Importing an item again neither compares nor changes them."""
+    working_columns: ClassVar[tuple[str, ...]] = ()
+    """Item columns that only the task has use for, and that a gold export leaves out."""
+    reference_task: ClassVar[str] = ""
+    """The task of the study that this one may learn from."""
+    needs_reference: ClassVar[bool] = False
+    has_rounds: ClassVar[bool] = False
+    """Whether scoring may add items, so that running out of them is not yet the end."""
+    treebank_extension: ClassVar[str] = ""
+    """If set, imported treebanks are kept, and `label_treebank` exports them in this format."""
 
     def __post_init__(self) -> None:
         names = Counter([*RESERVED_COLUMNS, *self.item_columns])
@@ -118,6 +146,28 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     def read_corpus(self, paths: Sequence[Path]) -> Iterator[Record]:
         """A published corpus in its own layout. An item comes before its answers and its gold."""
         raise InputError(f"The {self.name} task has no published corpus. Import a table of items instead.")
+
+    def preparer(self, workshop: Workshop) -> Preparer | None:
+        """A function that gives `prepared_columns` for a batch of new item rows that lack them."""
+        return None
+
+    def gold_specs(self) -> list[GoldSpec]:
+        return [GoldSpec(q.name, q.gold_columns, q.required) for q in self.questions()]
+
+    def conclude(self, workshop: Workshop, answers: Answers) -> dict[str, Gold]:
+        """Gold that takes more than one question's answers to work out, by the name of its spec."""
+        return {}
+
+    def is_auxiliary(self, cells: Mapping[str, Any]) -> bool:
+        """Whether an item only serves others, and so has no row in the gold."""
+        return False
+
+    def label_treebank(self, path: Path, gold: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
+        """An imported treebank's lines, with the gold of these item ids written in."""
+        raise NotImplementedError
+
+    def actions(self) -> list[type[Action]]:
+        return []
 
     def layouts(self) -> dict[str, Layout]:
         return {}

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from annotation_app.domain import leasing, people
 from annotation_app.domain.answers import replace_values
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Answer, Image, Item, Lease, Study
+from annotation_app.models import Answer, Item, Lease, StoredFile, Study
 from proxy_tasks.errors import InputError
 
 RECENT = 10
@@ -80,7 +80,8 @@ def correct(credential: people.Credential, lease_id: int, answer: Any) -> dict[s
 
 
 def open_image(item: Item) -> IO[bytes]:
-    return Image.objects.get(study_id=item.study_id, name=item.fields.get("image", "")).file.open("rb")
+    images = StoredFile.objects.filter(study_id=item.study_id, kind=StoredFile.Kind.IMAGE)
+    return images.get(name=item.fields.get("image", "")).file.open("rb")
 
 
 def leased_item(credential: people.Credential, lease_id: int) -> Item:

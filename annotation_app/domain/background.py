@@ -40,7 +40,8 @@ class Kind(NamedTuple):
 REFRESH = Kind("refresh", "Refresh the results", "results", "results.refresh")
 IMPORT = Kind("import", "Import", "items", "importing.run_import")
 RECOUNT = Kind("recount", "Apply the number of answers wanted", "items", "slots.recount_study")
-KINDS = {kind.name: kind for kind in (REFRESH, IMPORT, RECOUNT)}
+ACT = Kind("act", "Action", "actions", "actions.run_action")
+KINDS = {kind.name: kind for kind in (REFRESH, IMPORT, RECOUNT, ACT)}
 
 
 class Superseded(Exception):

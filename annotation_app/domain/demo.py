@@ -2,7 +2,7 @@
 
 from annotation_app.domain import importing, people, studies
 from annotation_app.models import Annotator, Study
-from proxy_tasks.registry import task_types
+from proxy_tasks.registry import task_type, task_types
 from proxy_tasks.task import Task
 
 GUEST = "Demo annotator"
@@ -15,6 +15,8 @@ def load_demo() -> list[Annotator]:
 
 
 def load_study(task: type[Task]) -> Annotator:
+    if task.reference_task:
+        load_study(task_type(task.reference_task))
     slug, folder = f"demo-{task.name}", task.folder()
     config = studies.read_config("demo.toml", (folder / "demo.toml").read_bytes())
     study = Study.objects.filter(slug=slug, task=task.name).first() or studies.create_study(

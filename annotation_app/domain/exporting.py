@@ -9,19 +9,18 @@ from django.db.models import QuerySet
 
 from annotation_app.domain import answers, results
 from annotation_app.domain.answers import as_text, decode_all
-from annotation_app.domain.database import in_batches
+from annotation_app.domain.database import in_batches, published
+from annotation_app.domain.files import local_copies
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Item, Queue, Study
-from proxy_tasks.answers import AGGREGATED, IMPORTED, UNANIMOUS, UNRESOLVED
+from annotation_app.models import Item, Queue, StoredFile, Study
+from proxy_tasks.answers import IMPORTED, SOURCES, UNRESOLVED
 from proxy_tasks.errors import InputError
-from proxy_tasks.questions import Question
+from proxy_tasks.task import GoldSpec
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Cells = dict[str, Any]
-# An item's source is the weakest of its questions' sources.
-WEAKEST_FIRST = (UNRESOLVED, AGGREGATED, UNANIMOUS, IMPORTED)
 STANDARD = {
     "gold": "Gold labels and scores",
     "answers": "Answers",
@@ -42,14 +41,48 @@ def export(study: Study, what: str, *, with_surplus: bool = False, wait_for_work
     if what not in available(study):
         raise InputError(f"This study exports {', '.join(available(study))}; not “{what}”.")
     if what == "items":
-        return Table(["id", "text", *study.item_columns], (cells for _, cells, _ in item_cells(study)))
+        if task_of(study).has_rounds:
+            results.settled(study, wait_for_worker=wait_for_worker)
+        given = task_of(study).gold_in_items
+        rows = (cells | gold if given else cells for _, cells, gold in item_cells(study))
+        return Table(["id", "text", *study.item_columns], rows)
     if what == "answers":
         return _answers(study, with_surplus)
     layout = task_of(study).layouts().get(what)
     if layout and not layout.with_gold:
         return Table(*layout.arrange(_answers_with_items(study, None)))
-    scores = results.score_table(results.up_to_date(study, wait_for_worker=wait_for_worker))
+    scores = results.score_table(results.settled(study, wait_for_worker=wait_for_worker))
     return Table(*layout.arrange(_answers_with_items(study, scores))) if layout else _gold(study, scores)
+
+
+def treebanks(study: Study) -> list[tuple[str, str]]:
+    """The name and stored path of each treebank imported into the study, or into those it derives from."""
+    own = published(StoredFile, study.id).filter(kind=StoredFile.Kind.TREEBANK).order_by("id")
+    return [*(treebanks(study.source) if study.source else ()), *own.values_list("name", "file")]
+
+
+def labelled_treebanks(study: Study, *, wait_for_worker: float = 0) -> Iterator[bytes]:
+    """The imported treebanks, one after another, with the gold written in."""
+    task, files = task_of(study), treebanks(study)
+    if not files:
+        raise InputError("This export writes the gold into imported CoNLL-U files, and the study has none.")
+    scores = results.score_table(results.settled(study, wait_for_worker=wait_for_worker))
+    gold = {cells["id"]: labels for _, cells, labels in gold_cells(study, scores)}
+
+    def chunks() -> Iterator[bytes]:
+        ending = "\n\n"
+        with local_copies(files) as paths:
+            for path in paths:
+                if not ending.replace("\r", "").endswith(
+                    "\n\n"
+                ):  # The last file lacked its final blank line.
+                    yield b"\n" if ending.endswith("\n") else b"\n\n"
+                lines = task.label_treebank(path, gold)
+                while text := "".join(islice(lines, 10_000)):
+                    ending = (ending + text)[-4:]
+                    yield text.encode()
+
+    return chunks()
 
 
 def active_items(study: Study) -> QuerySet[Item]:
@@ -72,7 +105,7 @@ def gold_cells(
     study: Study, scores: "pa.Table", among: Sequence[int] | None = None
 ) -> Iterator[tuple[int, Cells, Cells]]:
     """Each item's database id, its row of an item table, and its labels with where they came from."""
-    questions, scored_ids = task_of(study).questions(), scores["item"].to_numpy()
+    questions, scored_ids = task_of(study).gold_specs(), scores["item"].to_numpy()
     items = item_cells(study, among)
     while batch := list(islice(items, 10_000)):
         rows = np.flatnonzero(np.isin(scored_ids, [item_id for item_id, _, _ in batch]))
@@ -82,7 +115,7 @@ def gold_cells(
             yield item_id, cells, _with_sources(questions, labels, imported)
 
 
-def _with_sources(questions: Sequence[Question], labels: Cells, imported: Cells) -> Cells:
+def _with_sources(questions: Sequence[GoldSpec], labels: Cells, imported: Cells) -> Cells:
     sources = set()
     for question in questions:
         column = f"{question.name}_source"
@@ -92,27 +125,31 @@ def _with_sources(questions: Sequence[Question], labels: Cells, imported: Cells)
         labels[column] = labels.get(column) or UNRESOLVED
         if question.required or labels.get(question.name) is not None:
             sources.add(labels[column])
-    labels["source"] = next((source for source in WEAKEST_FIRST if source in sources), UNRESOLVED)
+    labels["source"] = next((source for source in SOURCES if source in sources), UNRESOLVED)
     return labels
 
 
 def _gold(study: Study, scores: "pa.Table") -> Table:
-    questions = task_of(study).questions()
+    questions = task_of(study).gold_specs()
     own = [question.name for question in questions] + ["source", "answers"]
     own += ["simulated"] * bool(scores["simulated"].to_numpy().any())
     own += [column for question in questions for column in question.gold_columns[1:]]
     own += [f"{question.name}_source" for question in questions if len(questions) > 1]
     renamed: dict[str, str] = {}
-    for column in study.item_columns:  # An item column may be called `label` or `source` too.
-        name = column
+    task = task_of(study)
+    for column in study.item_columns:
+        if column in (*task.gold_in_items, *task.working_columns):
+            continue
+        name = column  # It may be called `label` or `source` too.
         while name in own or (name != column and name in study.item_columns):
             name = f"item_{name}"
         renamed[name] = column
 
     def rows() -> Iterator[Cells]:
         for _, cells, labels in gold_cells(study, scores):
-            kept = {name: cells.get(column) for name, column in renamed.items()}
-            yield {**labels, "id": cells["id"], "text": cells["text"], **kept}
+            if not task.is_auxiliary(cells):
+                kept = {name: cells.get(column) for name, column in renamed.items()}
+                yield {**labels, "id": cells["id"], "text": cells["text"], **kept}
 
     return Table(["id", "text", *own, *renamed], rows())
 

@@ -8,21 +8,22 @@ from typing import Any, NamedTuple
 
 import msgspec
 from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
-from annotation_app.domain import slots
+from annotation_app.domain import background, slots
 from annotation_app.domain.answers import replace_values
 from annotation_app.domain.database import BATCH, json_sql, time_sql
 from annotation_app.domain.people import Credential, LinkRefused
 from annotation_app.domain.tasks import stored_task
-from annotation_app.models import Answer, Study
+from annotation_app.models import Answer, Job, Results, Study
 from proxy_tasks.errors import AnswerError, InputError
 from proxy_tasks.task import Task
 
 LONGEST_SKIP_REASON = 500
 NO_WORK = {
     "done": "There is nothing left for you in this study. Thank you!",
-    "waiting": "Other people have the remaining items. One may come free.",
+    "waiting": "There is nothing for you right now, but more may come shortly.",
     "empty": "This study has no items yet.",
     "paused": "This study is paused. Your answers so far are saved.",
     "closed": "This study has closed. Thank you!",
@@ -116,7 +117,7 @@ class Turn:
             return offer
         if not self.queue.item_count:
             return _no_work("empty")
-        return _no_work("waiting" if self._others_hold_unseen() else "done")
+        return _no_work("waiting" if self._others_hold_unseen() or self._round_may_follow() else "done")
 
     def _resume(self) -> dict[str, Any] | None:
         """The item that they had open, if it is still theirs or nobody has taken its slot."""
@@ -152,6 +153,14 @@ class Turn:
         sql = f"""SELECT 1 FROM lease AS theirs JOIN item ON item.id = theirs.item_id
                   WHERE theirs.study_id = %s AND theirs.state = 'held' AND {_UNSEEN} LIMIT 1"""
         return self.queue.run(sql, self.queue.study_id, *self._who()).fetchone() is not None
+
+    def _round_may_follow(self) -> bool:
+        study_id = self.queue.study_id
+        scored = Results.objects.filter(study_id=study_id, revision__gte=F("study__queue__revision"))
+        adding = Job.objects.filter(
+            study_id=study_id, lane=background.ACT.lane, state__in=background.UNFINISHED
+        )
+        return self.task.has_rounds and (not scored.exists() or adding.exists())
 
     def _who(self) -> tuple[int, int, int]:
         """The parameters of `_UNSEEN`."""

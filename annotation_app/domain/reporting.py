@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from proxy_tasks.answers import SOURCES
+
 NAMES = {
     "alpha": "Krippendorff's α",
     "fleiss_kappa": "Fleiss' κ",
@@ -17,3 +19,7 @@ NAMES = {
 
 def coefficients(question: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     return [(title, question[key]) for key, title in NAMES.items() if key in question]
+
+
+def tally(sources: Mapping[str, int]) -> str:
+    return ", ".join(f"{sources[name]:,} {name}" for name in reversed(SOURCES) if sources.get(name)) or "none"

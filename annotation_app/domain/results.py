@@ -8,11 +8,12 @@ import numpy as np
 from django.db.models import F, Q
 from django.utils import timezone
 
+from annotation_app.domain import actions, background, slots
 from annotation_app.domain import answers as stored_answers
-from annotation_app.domain import background
 from annotation_app.domain.database import published, writing
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Annotator, Job, Queue, Results, Study
+from annotation_app.models import Annotator, Item, Job, Queue, Results, Study
+from proxy_tasks.answers import Answers
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -22,34 +23,29 @@ RETRY_FAILED_AFTER = timedelta(minutes=1)
 
 
 def refresh(run: background.Run) -> None:
+    from annotation_app.domain.workshop import StudyWorkshop  # Which needs other studies' results in turn.
     from proxy_tasks.scoring import score, to_parquet
 
+    _refresh_inputs(run.study)
     began = time.monotonic()
     # The revision is read first, so an answer that arrives meanwhile leaves these results stale.
     queue = Queue.objects.select_related("study").get(study=run.study)
-    study = queue.study
+    study, task = queue.study, task_of(queue.study)
     if _fresh(study, queue.revision):
         return
     answers = stored_answers.counted(study)
+    concluded = task.conclude(StudyWorkshop(study, run), answers) if len(answers) else {}
     simulated = published(Annotator, study.id).filter(simulated=True).values_list("id", flat=True)
-    scored = score(task_of(study), answers, list(simulated))
-    sizes = answers.by_item().sizes
+    scored = score(task, answers, list(simulated), concluded)
     annotators, given = np.unique(answers.annotators, return_counts=True)
-    wanted, filled = queue.item_count * study.redundancy, int(np.minimum(sizes, study.redundancy).sum())
-    report = {
-        "progress": min(filled / wanted, 1) if wanted else 0,
-        "items": queue.item_count,
-        "items_answered": len(sizes),
-        "items_complete": int((sizes >= study.redundancy).sum()),
-        "annotators": len(annotators),
-        "answers": len(answers),
-        "answers_wanted": max(wanted - filled, 0),
-        "simulated_answers": scored.simulated_answers,
-        "surplus_answers": stored_answers.stored(study, with_surplus=True).filter(surplus=True).count(),
-        "skips": study.lease_set.filter(state="skipped").count(),
-        "questions": scored.reports,
-    }
     answers_by = dict(zip(map(str, annotators), given.tolist(), strict=True))
+    report = {
+        **_progress(queue, answers),
+        "annotators": len(annotators),
+        "simulated_answers": scored.simulated_answers,
+        "questions": scored.questions,
+        "inferred": scored.inferred,
+    }
     results = Results(
         study=study,
         revision=queue.revision,
@@ -63,6 +59,43 @@ def refresh(run: background.Run) -> None:
         results.save()
         earlier = study.jobs.filter(kind=background.REFRESH.name, id__lt=run.job.id)
         earlier.filter(touched__lt=timezone.now() - RETRY_FAILED_AFTER).delete()
+        if not study.jobs.filter(lane=background.ACT.lane, state=Job.State.WAITING).exists():
+            for name in {gold.due for gold in concluded.values() if gold.due}:
+                actions.start(study, name, {})
+    for reader in _readers(study):
+        with slots.locked(reader.id, changes=True):
+            pass
+
+
+def _progress(queue: Queue, answers: Answers) -> dict[str, Any]:
+    study, groups = queue.study, answers.by_item()
+    with_gold = published(Item, study.id).exclude(gold={}).values_list("id", flat=True)
+    labelled = np.fromiter(with_gold, np.int64)
+    sizes = groups.sizes[~np.isin(groups.items, labelled)]
+    wanted = (queue.item_count - len(labelled)) * study.redundancy
+    filled = min(int(np.minimum(sizes, study.redundancy).sum()), max(wanted, 0))
+    return {
+        "progress": filled / wanted if wanted > 0 else int(queue.item_count > 0),
+        "items": queue.item_count,
+        "items_answered": len(groups.items),
+        "items_with_imported_gold": len(labelled),
+        "items_complete": len(labelled) + int((sizes >= study.redundancy).sum()),
+        "answers": len(answers),
+        "answers_wanted": max(wanted - filled, 0),
+        "surplus_answers": stored_answers.stored(study, with_surplus=True).filter(surplus=True).count(),
+        "skips": study.lease_set.filter(state="skipped").count(),
+    }
+
+
+def _refresh_inputs(study: Study) -> None:
+    """A study's results may rest on its reference, and on the experts' study that was derived from it."""
+    for other in [*filter(None, [study.reference]), *study.derived.filter(reference=None)]:
+        up_to_date(other)
+
+
+def _readers(study: Study) -> list[Study]:
+    """The studies that `_refresh_inputs` finds this one from."""
+    return [*study.learners.all(), *([study.source] if study.source and not study.reference_id else [])]
 
 
 def refresh_changed() -> None:
@@ -84,6 +117,7 @@ def refresh_changed() -> None:
 
 def up_to_date(study: Study, *, wait_for_worker: float = 0) -> Results:
     """Results that cover every answer so far. They are computed here if no worker does it in time."""
+    _refresh_inputs(study)
     revision = Queue.objects.get(study=study).revision
     if wait_for_worker and not _fresh(study, revision):
         background.enqueue(study, background.REFRESH)
@@ -93,6 +127,16 @@ def up_to_date(study: Study, *, wait_for_worker: float = 0) -> Results:
     if not _fresh(study, revision):
         background.run_here(study, background.REFRESH)
     return Results.objects.get(study=study)
+
+
+def settled(study: Study, *, wait_for_worker: float = 0) -> Results:
+    """Up-to-date results, after any round that they set off has been added."""
+    latest = up_to_date(study, wait_for_worker=wait_for_worker)
+    if not task_of(study).has_rounds:
+        return latest
+    background.finish_lane(study.id, background.ACT.lane)
+    study.refresh_from_db()
+    return up_to_date(study)
 
 
 def report(study: Study, results: Results) -> dict[str, Any]:

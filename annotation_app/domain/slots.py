@@ -46,7 +46,8 @@ class LockedQueue:
         """Set these items' free slots from their answers and leases. Takes up to `BATCH` items."""
         rows = self.run(
             f"""SELECT item.id, item.free, item.epoch, study.state,
-                       CASE item.status WHEN 'active' THEN study.redundancy ELSE 0 END
+                       CASE WHEN item.status = 'active' AND item.gold = '{{}}'
+                            THEN study.redundancy ELSE 0 END
                        - (SELECT count(*) FROM answer WHERE item_id = item.id AND NOT surplus
                           AND (answer.epoch <= %s OR answer.epoch = item.epoch))
                        - (SELECT count(*) FROM lease WHERE item_id = item.id AND lease.state = 'held'),

@@ -1,7 +1,7 @@
 """Creating and changing studies."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import msgspec
@@ -46,8 +46,20 @@ def read_config(name: str, content: bytes) -> dict[str, Any]:
         raise InputError(f"{name} is not a TOML file in UTF-8: {error}") from None
 
 
-def create_study(slug: str, task: str, config: Mapping[str, Any], leads: Iterable[User] = ()) -> Study:
-    study = Study(slug=slug, task=task, title=slug, instructions=task_type(task).default_instructions())
+def create_study(
+    slug: str, task: str, config: Mapping[str, Any], leads: Sequence[User] = (), source: Study | None = None
+) -> Study:
+    """`config` may also name a `reference` study, which is fixed from then on."""
+    config = dict(config)
+    reference = _find_reference(task, config.pop("reference", None))
+    study = Study(
+        slug=slug,
+        task=task,
+        title=slug,
+        reference=reference,
+        source=source,
+        instructions=task_type(task).default_instructions(),
+    )
     with writing():
         if Study.objects.filter(slug__iexact=slug).exists():
             raise InputError(f"There is already a study called “{slug}”.")
@@ -62,6 +74,9 @@ def update_study(study: Study, config: Mapping[str, Any]) -> None:
     with slots.locked(study.id, changes=True):
         study = Study.objects.get(id=study.id)  # A refused change leaves the caller's copy alone.
         task, redundancy = task_of(study), study.redundancy
+        config, reference = dict(config), study.reference and study.reference.slug
+        if config.pop("reference", reference) != reference:
+            raise InputError("A study's reference cannot change. Create a new study instead.")
         _apply(study, config)
         before, after = msgspec.to_builtins(task), study.settings
         fixed = [
@@ -77,6 +92,12 @@ def update_study(study: Study, config: Mapping[str, Any]) -> None:
             background.enqueue(study, background.RECOUNT)
 
 
+def set_leads(by: User, study: Study, leads: Sequence[User]) -> None:
+    """A lead cannot remove themselves, which would shut them out."""
+    with writing():
+        study.leads.set(leads if by.is_superuser else [*leads, by])
+
+
 def set_state(study: Study, state: str) -> None:
     if state not in Study.State.values:
         raise InputError(f"A study is {', '.join(Study.State.values)}; not “{state}”.")
@@ -86,6 +107,22 @@ def set_state(study: Study, state: str) -> None:
             background.enqueue(study, background.RECOUNT)
         study.state = state
         study.save(update_fields=["state"])
+
+
+def _find_reference(task: str, slug: Any) -> Study | None:
+    wanted = task_type(task).reference_task
+    if not slug:
+        if task_type(task).needs_reference:
+            raise InputError(
+                f"The {task} task needs a reference: a {wanted} study that holds gold instances."
+            )
+        return None
+    if not wanted:
+        raise InputError(f"The {task} task takes no reference study.")
+    reference = find_study(str(slug))
+    if reference.task != wanted:
+        raise InputError(f"The reference must be a {wanted} study, and “{slug}” is a {reference.task} study.")
+    return reference
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -34,6 +34,26 @@ class OptionsField(forms.CharField):
         return [dict(zip(OPTION_PARTS, parts, strict=False)) if parts[1:] else parts[0] for parts in split]
 
 
+class ListsField(forms.CharField):
+    """A line for each list: its name, a colon, and its members with commas between."""
+
+    widget = forms.Textarea(attrs={"rows": 8})
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return "\n".join(f"{name}: {', '.join(members)}" for name, members in sorted(value.items()))
+
+    def clean(self, value: Any) -> dict[str, list[str]]:
+        lists: dict[str, list[str]] = {}
+        for line in filter(str.strip, super().clean(value).splitlines()):
+            name, colon, members = line.partition(":")
+            if not colon:
+                raise forms.ValidationError(f"“{line}” has no colon.")
+            lists.setdefault(name.strip(), []).extend(filter(None, map(str.strip, members.split(","))))
+        return lists
+
+
 def _unwrap(field: inspect.Field) -> tuple[inspect.Type, dict[str, Any]]:
     if isinstance(field.type, inspect.Metadata):
         return field.type.type, field.type.extra_json_schema or {}
@@ -70,6 +90,10 @@ def _form_field(field: inspect.Field) -> forms.Field | None:
                 {"pattern": kind.pattern.strip("^").removesuffix(r"\Z")} if kind.pattern else {}
             )
             return forms.CharField(required=required, max_length=kind.max_length, widget=widget, **common)
+        case inspect.DictType():
+            return ListsField(required=field.required, **common)
+        case inspect.ListType(item_type=inspect.StrType()):
+            return OptionsField(required=field.required, **common)
         case inspect.ListType():
             common["help_text"] += " To word one differently for annotators, write: value | wording | hint"
             return OptionsField(**common)

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -22,6 +23,15 @@ class StudyForm(forms.Form):
         if study:
             self.initial = {name: getattr(study, name) for name in names}
             self.initial["lease_minutes"] = f"{study.lease_minutes:g}"
+
+    def offer_references(self, references: Iterable[Study], *, required: bool) -> None:
+        choices = [(study.slug, study.title) for study in references]
+        self.fields["reference"] = forms.ChoiceField(
+            label="Reference study",
+            choices=choices if required else [*choices, ("", "None")],
+            required=required,
+            help_text="Its gold instances are what labels are inferred from. It cannot be changed later.",
+        )
 
 
 class ConfigForm(forms.Form):

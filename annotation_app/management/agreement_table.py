@@ -5,18 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from agreement import reading
+from annotation_app.domain.reporting import NAMES
 
 WIDTH = 100
 MOST_ROWS = 20
 MOST_ANNOTATORS = 8
-COEFFICIENTS = {
-    "alpha": "Krippendorff's alpha",
-    "fleiss_kappa": "Fleiss' kappa",
-    "cohen_kappa": "Cohen's kappa",
-    "weighted_kappa": "Cohen's kappa, weighted",
-    "gwet_ac1": "Gwet's AC1",
-    "observed": "Observed agreement",
-}
 
 Json = Mapping[str, Any]
 
@@ -25,7 +18,7 @@ def format_summary(summary: Json) -> str:
     counts = ", ".join(counted(summary[f"{noun}s"], noun) for noun in ("answer", "item", "annotator"))
     overall = [
         [title, *_cells(summary[name], with_reading=name != "observed")]
-        for name, title in COEFFICIENTS.items()
+        for name, title in NAMES.items()
         if name in summary
     ]
     sections = [f"{counts}; {summary['level']} level", _table(["", "Value", "95% interval", ""], overall)]

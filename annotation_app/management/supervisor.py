@@ -96,7 +96,11 @@ class Supervisor(ExitStack):
         environment |= {"SLUICE_HOME": str(settings.HOME)}
         # Each child leads a process group, so that its own children can be stopped with it.
         child = subprocess.Popen(
-            self.commands[name], env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0
+            self.commands[name],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            process_group=0,
         )
         self.children[name] = child
         if name != "web":

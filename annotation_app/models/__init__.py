@@ -2,19 +2,19 @@
 
 from annotation_app.models.accounts import User
 from annotation_app.models.background import Job, Results
-from annotation_app.models.studies import Image, Item, Queue, Study
+from annotation_app.models.studies import Item, Queue, StoredFile, Study
 from annotation_app.models.work import Annotator, Answer, EarlierAnswer, Lease
 
 __all__ = [
     "Annotator",
     "Answer",
     "EarlierAnswer",
-    "Image",
     "Item",
     "Job",
     "Lease",
     "Queue",
     "Results",
+    "StoredFile",
     "Study",
     "User",
 ]

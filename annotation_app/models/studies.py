@@ -35,6 +35,10 @@ class Study(models.Model):
     )
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     leads = models.ManyToManyField("User", blank=True, related_name="studies")
+    reference = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="learners")
+    """The study whose gold its task learns from."""
+    source = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="derived")
+    """The study whose action made it."""
     item_columns = models.JSONField(default=list, blank=True)
     """The columns besides id and text that its imported items have, in order."""
     created = models.DateTimeField(auto_now_add=True)
@@ -87,7 +91,7 @@ class Item(ImportableRow):
     extra = models.JSONField(default=dict)
     """All other columns, which annotators never see."""
     gold = models.JSONField(default=dict)
-    """Published labels or scores, by question."""
+    """Published labels or scores, by question. An item that has any wants no answers."""
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     seq = models.BigIntegerField()
     """Its place in the queue. It moves to the tail whenever a slot reopens."""
@@ -104,12 +108,18 @@ class Item(ImportableRow):
         ]
 
 
-class Image(ImportableRow):
+class StoredFile(ImportableRow):
+    class Kind(models.TextChoices):
+        IMAGE = "image"
+        TREEBANK = "treebank"
+        MODEL = "model"
+
+    kind = models.CharField(max_length=10, choices=Kind)
     name = models.CharField(max_length=500)
-    """As the item table spells it."""
     digest = models.CharField(max_length=64)
+    """Of what it was made from."""
     file = models.FileField(max_length=200)
 
     class Meta:
-        db_table = "image"
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="image_name")]
+        db_table = "stored_file"
+        constraints = [models.UniqueConstraint(fields=["study", "kind", "name", "digest"], name="file_once")]

@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from agreement import reading
 from annotation_app.domain.annotating import render_markdown
-from annotation_app.domain.reporting import coefficients
+from annotation_app.domain.reporting import coefficients, tally
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Study
 from proxy_tasks.registry import task_types
@@ -22,6 +22,7 @@ from proxy_tasks.registry import task_types
 register = template.Library()
 register.filter(reading)
 register.filter(coefficients)
+register.filter(tally)
 CONTEXT_CHARACTERS = 200
 
 
@@ -88,5 +89,6 @@ def ago(moment: datetime) -> str:
 def tabs(study: Study) -> list[tuple[str, str]]:
     pages = [("Overview", "study"), ("Items", "items"), ("People", "people")]
     analyses = [(analysis.title, "analysis", name) for name, analysis in task_of(study).analyses().items()]
-    every = [*pages, *analyses, ("Export", "exports"), ("Settings", "settings")]
+    actions = [("Actions", "actions")] if task_of(study).actions() else []
+    every = [*pages, *analyses, *actions, ("Export", "exports"), ("Settings", "settings")]
     return [(label, reverse(route, args=[study.slug, *rest])) for label, route, *rest in every]

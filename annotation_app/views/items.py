@@ -42,7 +42,7 @@ def _gold(study: Study, page: list[Item]) -> dict[int, dict[str, Any]]:
 def items(request: SignedIn, study: Study) -> HttpResponse:
     task = task_of(study)
     page, following = _page(request, exporting.active_items(study))
-    gold, names = _gold(study, page), [question.name for question in task.questions()]
+    gold, names = _gold(study, page), [question.name for question in task.gold_specs()]
     rows = [
         {
             "key": item.key,

@@ -42,4 +42,5 @@ def overview(request: SignedIn, study: Study) -> HttpResponse:
 def retry(request: SignedIn, study: Study, job_id: int) -> HttpResponse:
     job = get_object_or_404(study.jobs, id=job_id)
     background.retry(job)
-    return redirect(study) if job.kind == background.REFRESH.name else redirect("items", study.slug)
+    pages = {background.IMPORT.lane: "items", background.ACT.lane: "actions"}
+    return redirect(pages.get(job.lane, "study"), study.slug)

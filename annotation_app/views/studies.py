@@ -32,6 +32,10 @@ class SettingsPage:
         data = request.POST if request.method == "POST" else None
         initial = {"instructions": task.default_instructions()}
         self.general = StudyForm(data, study=study, initial=initial)
+        self.reference_task = task.reference_task
+        self.references = studies.visible_to(request.user).filter(task=task.reference_task)
+        if task.reference_task and not study:
+            self.general.offer_references(self.references, required=task.needs_reference)
         self.file = ConfigForm(data, request.FILES or None)
         # With a settings file, the task's own fields may be left empty.
         self.own = StructForm(task, None if request.FILES else data, study.settings if study else None)
@@ -42,10 +46,14 @@ class SettingsPage:
             [self.general.is_valid(), self.file.is_valid(), not self.own.is_bound or self.own.is_valid()]
         ):
             return None
-        return {
+        config = {
             **self.general.cleaned_data,
             **(self.own.settings() if self.own.is_bound else self.file.settings()),
         }
+        # A settings file could name any study, so only the one chosen on the page counts.
+        config.pop("reference", None)
+        chosen = self.general.cleaned_data.get("reference")
+        return config | {"reference": chosen} if chosen else config
 
 
 @leads_and_admins
@@ -81,7 +89,7 @@ def settings(request: SignedIn, study: Study) -> HttpResponse:
 def set_leads(request: SignedIn, study: Study) -> HttpResponse:
     form = LeadsForm(request.POST)
     if form.is_valid():
-        study.leads.set([*form.cleaned_data["leads"], request.user])
+        studies.set_leads(request.user, study, form.cleaned_data["leads"])
         messages.success(request, "Saved.")
     return redirect("settings", study.slug)
 

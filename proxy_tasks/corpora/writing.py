@@ -36,10 +36,7 @@ def encode_table(extension: str, columns: Sequence[str], rows: Rows) -> Iterator
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Rows) -> int:
-    """Write the rows in the format that the extension names, and return their number.
-
-    An existing file is replaced only by a complete one.
-    """
+    """Write the rows in the format that the extension names, and return their number."""
     written = 0
 
     def counted() -> Rows:
@@ -50,6 +47,12 @@ def write_table(path: Path, columns: Sequence[str], rows: Rows) -> int:
 
     if files.extension(path) not in FORMATS:
         raise InputError(f"{path.name}: the name should end in {', '.join(FORMATS)}, with or without .gz.")
+    write_file(path, encode_table(files.extension(path), columns, counted()))
+    return written
+
+
+def write_file(path: Path, chunks: Iterable[bytes]) -> None:
+    """Gzipped if the name ends in .gz. An existing file is replaced only by a complete one."""
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist.")
     is_packed = path.suffix.lower() == ".gz"
@@ -59,13 +62,12 @@ def write_table(path: Path, columns: Sequence[str], rows: Rows) -> int:
             draft.open("xb") as stored,
             gzip.GzipFile(path.name, "wb", 6, stored, mtime=0) if is_packed else nullcontext(stored) as out,
         ):
-            out.writelines(encode_table(files.extension(path), columns, counted()))
+            out.writelines(chunks)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
     finally:
         draft.unlink(missing_ok=True)
-    return written
 
 
 def _plain_value(value: Any) -> Any:

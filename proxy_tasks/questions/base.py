@@ -57,7 +57,7 @@ class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
     @property
     def gold_columns(self) -> tuple[str, ...]:
         """The label or score, under the question's name, and then whatever qualifies it."""
-        raise NotImplementedError
+        return (self.name,)
 
     def widget(self) -> dict[str, Any]:
         """What the browser needs to ask it."""

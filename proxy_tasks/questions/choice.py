@@ -89,19 +89,12 @@ class WithOptions(Question, kw_only=True):
         return found
 
 
-class Choice(WithOptions, kw_only=True, tag="choice"):
-    title = "One option"
+class Labelled(Question, kw_only=True):
+    """A question whose answer is one label."""
 
     @property
     def gold_columns(self) -> tuple[str, ...]:
         return self.name, f"{self.name}_support"
-
-    def parse(self, value: Any) -> str:
-        return self.parse_option(value)
-
-    def ratings(self, answers: Answers) -> Ratings:
-        values = answers.columns[self.name]
-        return Ratings.from_columns(answers.items, answers.annotators, values, order=self.values)
 
     def gold(self, answers: Answers) -> Gold:
         result, groups = aggregate(self.ratings(answers)), answers.by_item()
@@ -114,3 +107,14 @@ class Choice(WithOptions, kw_only=True, tag="choice"):
         return Gold(
             groups.items, columns, support == groups.sizes, f"reliability-weighted vote ({result.method})"
         )
+
+
+class Choice(WithOptions, Labelled, kw_only=True, tag="choice"):
+    title = "One option"
+
+    def parse(self, value: Any) -> str:
+        return self.parse_option(value)
+
+    def ratings(self, answers: Answers) -> Ratings:
+        values = answers.columns[self.name]
+        return Ratings.from_columns(answers.items, answers.annotators, values, order=self.values)

@@ -38,6 +38,17 @@ def parse_list(value: Any, separators: str) -> list[Any]:
     return [part for part in re.split(f"[{separators}]", value) if part.strip()]
 
 
+def parse_phrases(value: Any) -> list[str]:
+    """Trimmed, in lower case, and each once."""
+    parts = parse_list(value, "|;")
+    if not all(isinstance(part, str) and part.strip() and "\0" not in part for part in parts):
+        raise InputError("each phrase must be some text")
+    phrases = list(dict.fromkeys(" ".join(part.split()).lower().replace("’", "'") for part in parts))
+    if any(len(phrase) > LONGEST_PHRASE for phrase in phrases):
+        raise InputError(f"a phrase has at most {LONGEST_PHRASE} characters")
+    return phrases
+
+
 def majority_members(sets: list[frozenset[str]], counts: Counter[str]) -> list[str] | None:
     """The members that most people gave, or None where a tie or scattered answers leave it open."""
     if any(2 * count == len(sets) for count in counts.values()):
@@ -95,14 +106,9 @@ class Phrases(SetQuestion, kw_only=True, tag="phrases"):
     none: NoneLabel = "Nothing fits"
 
     def parse(self, value: Any) -> list[str]:
-        parts = parse_list(value, "|;")
-        if not all(isinstance(part, str) and part.strip() and "\0" not in part for part in parts):
-            raise InputError("each phrase must be some text")
-        phrases = list(dict.fromkeys(" ".join(part.split()).lower() for part in parts))
+        phrases = parse_phrases(value)
         if not phrases and not self.none:
             raise InputError("type at least one phrase")
         if len(phrases) > self.most:
             raise InputError(f"give at most {self.most} phrases")
-        if any(len(phrase) > LONGEST_PHRASE for phrase in phrases):
-            raise InputError(f"a phrase has at most {LONGEST_PHRASE} characters")
         return phrases

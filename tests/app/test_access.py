@@ -61,6 +61,7 @@ def test_every_route_admits_exactly_the_roles_that_its_rule_states(files, signed
             responses = [client.get(url), client.post(url, "{}", "application/json")]
             admitted = any(not is_turned_away(response) for response in responses)
             assert admitted == (role in ADMITS[rule]), (url, role)
+        study.leads.add(roles["lead"].user)  # One of the routes sets them.
 
 
 def test_a_lead_sees_only_their_own_studies_and_people(files, signed_in):

@@ -16,14 +16,20 @@ def study(request):
     return demo.load_study(task_types()[request.param]).study
 
 
+def another(study, slug):
+    reference = {"reference": study.reference.slug} if study.reference else {}
+    return studies.create_study(slug, study.task, study.settings | reference)
+
+
 def test_the_demo_is_marked_simulated_and_has_gold_and_agreement(study):
     report = results.report(study, results.up_to_date(study))
     assert report["simulated_answers"] == report["answers"] > 0
     gold = rows(study, "gold")
     for question in task_of(study).questions():
         assert report["questions"][question.name]["alpha"]["value"] > 0
-        assert {"id", "text", "source", *question.gold_columns} <= gold[0].keys()
-        assert any(row[question.name] is not None for row in gold)
+    for spec in task_of(study).gold_specs():
+        assert {"id", "text", "source", *spec.gold_columns} <= gold[0].keys()
+        assert any(row[spec.name] is not None for row in gold)
 
 
 def test_it_takes_a_valid_answer_and_refuses_an_empty_one(study):
@@ -38,7 +44,7 @@ def test_it_takes_a_valid_answer_and_refuses_an_empty_one(study):
 
 
 def test_its_exports_rebuild_it(study, tmp_path):
-    copy = studies.create_study("copy", study.task, study.settings)
+    copy = another(study, "copy")
     for what in ("items", "answers"):
         write_table(tmp_path / "export.csv", *exporting.export(study, what))
         importing.import_files(copy, what, [tmp_path / "export.csv"])
@@ -47,7 +53,7 @@ def test_its_exports_rebuild_it(study, tmp_path):
 
 
 def test_its_pages_open_with_and_without_data(study, signed_in):
-    admin, empty = signed_in("admin", True), studies.create_study("empty", study.task, study.settings)
+    admin, empty = signed_in("admin", True), another(study, "empty")
     for shown in (study, empty):
         results.up_to_date(shown)
         for _, url in tabs(shown):

@@ -1,10 +1,7 @@
 """Imports. Rows are checked and written a batch at a time, and become visible together or not at all."""
 
-import shutil
-import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,9 +9,10 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from annotation_app.domain import background
+from annotation_app.domain.files import local_copies
 from annotation_app.domain.importing.images import ImageSources
 from annotation_app.domain.importing.pipeline import import_records
-from annotation_app.domain.importing.reading import records
+from annotation_app.domain.importing.reading import is_treebank, records
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study
 from proxy_tasks.errors import InputError
@@ -51,10 +49,13 @@ def run_import(run: background.Run) -> dict[str, Any]:
     run.study.refresh_from_db()
     task, arguments = task_of(run.study), run.job.arguments
     try:
-        with _local_paths(arguments) as paths, ImageSources() as images:
+        with local_copies(arguments.get("uploads", ())) as uploads, ImageSources() as images:
+            paths = [*map(Path, arguments.get("paths", ())), *uploads]
             if arguments["what"] == "items" and "image" in task.item_columns:
                 paths = images.take_from(paths)
-            outcome = import_records(run, records(task, arguments["what"], paths, run.report), images)
+            treebanks = [path for path in paths if task.treebank_extension and is_treebank(path)]
+            found = records(task, arguments["what"], paths, run.report)
+            outcome = import_records(run, found, images, treebanks)
     except InputError:
         _delete_uploads(arguments)
         raise
@@ -64,18 +65,6 @@ def run_import(run: background.Run) -> dict[str, Any]:
 
 def _title(names: Sequence[str]) -> str:
     return "Import " + ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
-
-
-@contextmanager
-def _local_paths(arguments: dict[str, Any]) -> Iterator[list[Path]]:
-    """Uploads get their own names back, since messages and sentence ids use them."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(path) for path in arguments.get("paths", ())]
-        for name, stored in arguments.get("uploads", ()):
-            paths.append(Path(folder, name))
-            with default_storage.open(stored) as source, paths[-1].open("wb") as copy:
-                shutil.copyfileobj(source, copy)
-        yield paths
 
 
 def _delete_uploads(arguments: dict[str, Any]) -> None:

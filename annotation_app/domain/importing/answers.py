@@ -96,8 +96,7 @@ class AnswerStager:
         item_id, epoch, status, fields = items[key]
         if status != "active":
             raise InputError(f"the item “{key}” is {status}, and takes no answers")
-        is_new = epoch == self.staging.epoch
-        (self.staging.answered_new_items if is_new else self.staging.answered_earlier_items).add(item_id)
+        self.staging.recount_later(item_id, epoch)
         return item_id, msgspec.json.decode(fields)
 
     def _meet_annotators(self, drafts: Sequence[Draft]) -> None:

@@ -13,15 +13,16 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 
 from annotation_app.domain.importing.staging import Staging
-from annotation_app.models import Image
+from annotation_app.models import StoredFile
 from proxy_tasks.errors import InputError
 
+IMAGE = StoredFile.Kind.IMAGE
 EXTENSIONS = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 LARGEST_FILE = 50 * 2**20
 MOST_PIXELS = 80_000_000
+LONGEST_NAME = 500
 STORED_SIDE = 1600
 Opener = Callable[[], IO[bytes]]
 
@@ -83,15 +84,18 @@ class ImageSources(ExitStack):
         """Make sure that the study has the picture that an item names."""
         if name in self.attached:
             return
-        stored = Image.objects.filter(study_id=staging.study_id, name=name).first()
+        stored = StoredFile.objects.filter(study_id=staging.study_id, kind=IMAGE, name=name).first()
         try:
+            if len(name) > LONGEST_NAME:
+                raise InputError(f"has a name of more than {LONGEST_NAME} characters")
             content = self._read(name)
             if content is None and not stored:
                 raise InputError("is missing; import it with the table, in a zip file or a folder")
             if content is not None:
                 digest = hashlib.sha256(content).hexdigest()
                 if not stored:
-                    _store(staging, name, digest, redraw(content))
+                    staging.store(IMAGE, name, digest, ContentFile(redraw(content)))
+                    staging.counts["images"] += 1
                 elif stored.digest != digest:
                     raise InputError("differs from the one that the study already has under that name")
         except InputError as error:
@@ -120,14 +124,3 @@ class ImageSources(ExitStack):
         if len(content) > LARGEST_FILE:
             raise InputError(f"is larger than {LARGEST_FILE // 2**20} MB")
         return content
-
-
-def _store(staging: Staging, name: str, digest: str, content: bytes) -> None:
-    if len(name) > 500:
-        raise InputError("has a name of more than 500 characters")
-    path = default_storage.save(f"images/{staging.study_id}/{digest}.webp", ContentFile(content))
-    with staging.run.writing():
-        Image.objects.create(
-            study_id=staging.study_id, epoch=staging.epoch, name=name, digest=digest, file=path
-        )
-    staging.counts["images"] += 1

@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -17,8 +17,9 @@ from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import Item, Study
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
+from proxy_tasks.questions import Question
 from proxy_tasks.questions.base import is_blank, parse_cell
-from proxy_tasks.task import Record
+from proxy_tasks.task import Preparer, Record
 
 LONGEST_ID = 500
 MOST_COLUMNS = 1000
@@ -47,14 +48,17 @@ class Draft:
     text: str
     fields: dict[str, Any]
     extra: dict[str, Any]
+    gold: dict[str, Any]
 
 
 class ItemStager:
     def __init__(self, staging: Staging, images: ImageSources) -> None:
         self.staging, self.images = staging, images
         self.study = staging.run.study
-        self.understood = {"id", "text", *staging.task.item_columns}
+        self.understood = {"id", "text", *staging.task.item_columns, *staging.task.gold_in_items}
         self.shuffler = random.Random(f"{self.study.slug} {staging.epoch}")
+        self.prepared = frozenset(staging.task.prepared_columns)
+        self.labelled = [q for q in staging.task.questions() if q.name in staging.task.gold_in_items]
         self.added = 0
 
     def add(self, records: Sequence[Record]) -> None:
@@ -64,17 +68,20 @@ class ItemStager:
                 drafts.append(self._read(row, "proposed" if kind == "proposal" else "active"))
             except InputError as error:
                 self.staging.refuse(row, error)
-        stored = self.staging.find_items({draft.key for draft in drafts}, "id, epoch, text, fields, extra")
+        keys = {draft.key for draft in drafts}
+        stored = self.staging.find_items(keys, "id, epoch, text, fields, extra, gold")
         new: dict[str, Draft] = {}
         for draft in drafts:
             if draft.key in stored:
-                item_id, epoch, text, fields, extra = stored[draft.key]
-                earlier_id = item_id if epoch < self.staging.epoch else None
-                self._repeat(draft, text, msgspec.json.decode(fields), msgspec.json.decode(extra), earlier_id)
-            elif first := new.get(draft.key):
-                self._repeat(draft, first.text, first.fields, first.extra, None)
+                item_id, epoch, text, *documents = stored[draft.key]
+                known = Draft(draft.row, draft.status, draft.key, text, *map(msgspec.json.decode, documents))
+                self._repeat(draft, known, item_id if epoch < self.staging.epoch else None)
+            elif draft.key in new:
+                self._repeat(draft, new[draft.key], None)
             else:
                 new[draft.key] = draft
+        if new and not self.staging.problems:
+            self._prepare([draft for draft in new.values() if not draft.fields.keys() & self.prepared])
         if rows := [self._database_row(draft) for draft in new.values()]:
             with self.staging.run.writing():
                 insert_new(Item, "study_id, epoch, key, text, fields, extra, gold, status, seq, free", rows)
@@ -86,13 +93,13 @@ class ItemStager:
             try:
                 if row.cells["item"] not in stored:
                     raise InputError(f"the study has no item “{row.cells['item']}”")
-                asked = [q for q in self.staging.task.questions() if not is_blank(row.cells.get(q.name))]
-                gold = {q.name: parse_cell(row.cells, q.name, q.parse_gold) for q in asked}
+                gold = self._read_gold(row.cells, self.staging.task.questions())
             except InputError as error:
                 self.staging.refuse(row, error)
                 continue
             item_id, epoch = stored[row.cells["item"]]
             self.staging.counts["gold"] += 1
+            self.staging.recount_later(item_id, epoch)
             if epoch == self.staging.epoch:
                 staged.append((json_sql(gold), item_id))
             else:
@@ -101,12 +108,31 @@ class ItemStager:
             with self.staging.run.writing() as queue:
                 queue.cursor.executemany("UPDATE item SET gold = %s WHERE id = %s", staged)
 
+    @staticmethod
+    def _read_gold(cells: dict[str, Any], questions: Sequence[Question]) -> dict[str, Any]:
+        given = [question for question in questions if not is_blank(cells.get(question.name))]
+        return {question.name: parse_cell(cells, question.name, question.parse_gold) for question in given}
+
+    @cached_property
+    def _preparer(self) -> Preparer | None:
+        from annotation_app.domain.workshop import StudyWorkshop  # Which imports items in its turn.
+
+        return self.staging.task.preparer(StudyWorkshop(self.study, self.staging.run))
+
+    def _prepare(self, drafts: Sequence[Draft]) -> None:
+        if drafts and self.prepared and self._preparer:
+            rows = [{"id": draft.key, "text": draft.text, **draft.fields} for draft in drafts]
+            for draft, fields in zip(drafts, self._preparer(rows), strict=True):
+                draft.fields |= fields
+                self.staging.columns |= dict.fromkeys(fields)
+
     def _read(self, row: Row, status: str) -> Draft:
         cells, columns = row.cells, self.staging.columns
         text = _scalar_text(cells, "text")
         fields = self.staging.task.read_fields(text, cells)
         others = {name: value for name, value in cells.items() if name not in self.understood}
-        for name in (*fields, *others):
+        gold = self._read_gold(cells, self.labelled) if self.labelled else {}
+        for name in (*fields, *gold, *others):
             columns[name] = None
         if len(columns) > MOST_COLUMNS:
             raise InputError(f"a study's items have at most {MOST_COLUMNS:,} columns between them")
@@ -119,7 +145,7 @@ class ItemStager:
             raise InputError(f"the id is longer than {LONGEST_ID} characters")
         if "image" in fields:
             self.images.attach(self.staging, fields["image"])
-        return Draft(row, status, key, text, fields, extra)
+        return Draft(row, status, key, text, fields, extra, gold)
 
     def _keep(self, column: str, value: Any) -> Any:
         if column == "split":
@@ -127,22 +153,31 @@ class ItemStager:
             return SPLITS.get(split, split)
         return people.pseudonym(self.study.id, str(value).strip()) if _names_workers(column) else value
 
-    def _repeat(
-        self, draft: Draft, text: str, fields: dict[str, Any], extra: dict[str, Any], earlier_id: int | None
-    ) -> None:
+    def _repeat(self, draft: Draft, known: Draft, earlier_id: int | None) -> None:
         """An id seen before: in an earlier import if `earlier_id` is given, and otherwise in this one."""
-        same_item = (draft.text, draft.fields) == (text, fields)
-        same_extra = all(_same_cell(extra.get(name), value) for name, value in draft.extra.items())
-        if same_item and same_extra:
+        columns = (draft.fields.keys() | known.fields.keys()) - self.prepared
+        differing = [name for name in sorted(columns) if draft.fields.get(name) != known.fields.get(name)]
+        differing = ["text"] if draft.text != known.text else differing
+        before = known.extra | known.gold
+        same_rest = all(
+            _same_cell(before.get(name), value) for name, value in (draft.extra | draft.gold).items()
+        )
+        if same_rest and not differing:
             self.staging.counts["items_known"] += 1
         elif not earlier_id:
             self.staging.refuse(draft.row, f"an earlier row has the id “{draft.key}” too, with other content")
-        elif same_item:
-            self.staging.changed_items.setdefault(earlier_id, {})["extra"] = extra | draft.extra
-            self.staging.counts["items_updated"] += 1
+        elif differing:
+            self.staging.refuse(
+                draft.row, f"the study already has an item “{draft.key}”, with another {differing[0]}"
+            )
         else:
-            part = "text" if draft.text != text else "marked words"
-            self.staging.refuse(draft.row, f"the study already has an item “{draft.key}”, with other {part}")
+            self.staging.changed_items[earlier_id] = {
+                "extra": known.extra | draft.extra,
+                "gold": known.gold | draft.gold,
+            }
+            self.staging.counts["items_updated"] += 1
+        if earlier_id and draft.gold:
+            self.staging.earlier_to_recount.add(earlier_id)
 
     def _database_row(self, draft: Draft) -> tuple[Any, ...]:
         self.added += 1
@@ -153,15 +188,9 @@ class ItemStager:
         shuffled = self.study.order == Study.Order.SHUFFLED
         shuffle = self.shuffler.getrandbits(slots.SHUFFLE_BITS) if shuffled else 0
         seq = slots.staged_seq(self.staging.epoch, shuffle, self.added)
-        content = draft.key, draft.text, json_sql(draft.fields), json_sql(draft.extra), "{}"
-        return (
-            self.study.id,
-            self.staging.epoch,
-            *content,
-            draft.status,
-            seq,
-            self.study.redundancy * is_active,
-        )
+        content = draft.key, draft.text, json_sql(draft.fields), json_sql(draft.extra), json_sql(draft.gold)
+        free = self.study.redundancy if is_active and not draft.gold else 0
+        return self.study.id, self.staging.epoch, *content, draft.status, seq, free
 
 
 def _same_cell(stored: Any, given: Any) -> bool:

@@ -1,10 +1,13 @@
 """Staging an import's rows, then publishing or discarding them."""
 
+import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
+from django.core.files import File
 from django.db import DatabaseError
 
 from annotation_app.domain import slots
@@ -16,7 +19,7 @@ from annotation_app.domain.importing.images import ImageSources
 from annotation_app.domain.importing.items import ItemStager
 from annotation_app.domain.importing.staging import MOST_PROBLEMS, Staging
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Annotator, Answer, Image, Item, Queue, Study
+from annotation_app.models import Annotator, Answer, Item, Queue, StoredFile, Study
 from proxy_tasks.errors import InputError
 from proxy_tasks.task import Record
 
@@ -32,7 +35,7 @@ PHRASES = {
     "answers_known": "{n} answer{s} already there",
     "repeats": "{n} repeated answer{s} by the same annotator to the same item (the last row counts)",
     "blank": "{n} row{s} with no answer left out",
-    "gold": "{n} gold row{s} read",
+    "gold": "{n} gold label{s} read",
 }
 
 
@@ -42,14 +45,18 @@ def describe(outcome: dict[str, Any]) -> str:
     return f"{'; '.join(said) or 'Nothing to import'}."
 
 
-def import_records(run: Run, records: Iterable[Record], images: ImageSources) -> dict[str, Any]:
+def import_records(
+    run: Run, records: Iterable[Record], images: ImageSources, treebanks: Iterable[Path]
+) -> dict[str, Any]:
     study = run.study
     epoch = Queue.objects.get(study=study).epoch + 1
     staging = Staging(run, task_of(study), epoch, dict.fromkeys(study.item_columns))
     _discard(staging)  # Whatever an attempt that died left behind.
     try:
         _stage(staging, records, images)
-        slots.recount(study.id, sorted(staging.answered_new_items))
+        for path in treebanks:
+            _keep_treebank(staging, path)
+        slots.recount(study.id, sorted(staging.new_to_recount))
         _publish(staging)
     except Superseded:
         raise
@@ -57,7 +64,7 @@ def import_records(run: Run, records: Iterable[Record], images: ImageSources) ->
         with suppress(DatabaseError):  # The next import clears up in any case.
             _discard(staging)
         raise
-    slots.recount(study.id, sorted(staging.answered_earlier_items))
+    slots.recount(study.id, sorted(staging.earlier_to_recount))
     return {name: staging.counts[name] for name in PHRASES}
 
 
@@ -79,10 +86,17 @@ def _stage(staging: Staging, records: Iterable[Record], images: ImageSources) ->
         if len(batch) < BATCH:
             break
     if staging.problems:
-        more = [f"Checking stopped after {MOST_PROBLEMS} problems."] * (
-            len(staging.problems) >= MOST_PROBLEMS
-        )
-        raise InputError("\n".join(["Nothing was imported.", *staging.problems[:MOST_PROBLEMS], *more]))
+        shown = staging.problems[:MOST_PROBLEMS]
+        more = [f"Checking stopped after {MOST_PROBLEMS} problems."] * (len(shown) == MOST_PROBLEMS)
+        raise InputError(("\n" if shown[1:] else " ").join(["Nothing was imported.", *shown, *more]))
+
+
+def _keep_treebank(staging: Staging, path: Path) -> None:
+    with path.open("rb") as content:
+        kept = {"kind": StoredFile.Kind.TREEBANK, "name": path.name}
+        kept["digest"] = hashlib.file_digest(content, "sha256").hexdigest()
+        if not StoredFile.objects.filter(study_id=staging.study_id, **kept).exists():
+            staging.store(**kept, content=File(content))
 
 
 def _publish(staging: Staging) -> None:
@@ -105,9 +119,9 @@ def _publish(staging: Staging) -> None:
 def _discard(staging: Staging) -> None:
     if Queue.objects.get(study_id=staging.study_id).epoch >= staging.epoch:
         return
-    for image in Image.objects.filter(study_id=staging.study_id, epoch=staging.epoch):
-        image.file.delete(save=False)
-    for model in (Answer, Annotator, Item, Image):
+    for stored in StoredFile.objects.filter(study_id=staging.study_id, epoch=staging.epoch):
+        stored.file.delete(save=False)
+    for model in (Answer, Annotator, Item, StoredFile):
         staged = model._default_manager.filter(study_id=staging.study_id, epoch=staging.epoch)
         for batch in in_batches(staged, size=BATCH):
             with staging.run.writing():

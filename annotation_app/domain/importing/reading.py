@@ -18,6 +18,10 @@ ANSWER_FLAGS = ("simulated", "surplus")
 _TEXT_HEADER = re.compile(r"""(^|[,;\t])[ "]*text[ "]*($|\t|[,;]\S)""", re.IGNORECASE)
 
 
+def is_treebank(path: Path) -> bool:
+    return extension(path) in PARSED_TEXT
+
+
 def records(task: Task, what: str, paths: Sequence[Path], progress: Progress) -> Iterator[Record]:
     if what == "corpus":
         yield from task.read_corpus(paths)
@@ -45,13 +49,14 @@ def _answers(task: Task, path: Path, progress: Progress) -> Iterator[Record]:
 
 
 def _items(task: Task, path: Path, progress: Progress) -> Iterator[Record]:
-    if extension(path) in PARSED_TEXT:
+    if is_treebank(path):
         return task.read_sentences(read_conllu(path, progress))
     if extension(path) == ".txt" and not _has_text_column(path):
         from proxy_tasks.corpora.plain_text import read_plain_text
 
         return task.read_sentences(read_plain_text(path, progress))
-    rows = read_table(path, ["id", "text", *task.item_columns, "split"], progress=progress)
+    known = ["id", "text", *task.item_columns, *task.gold_in_items, "split"]
+    rows = read_table(path, known, aliases=task.renamed_columns, progress=progress)
     return (("item", row) for row in rows)
 
 

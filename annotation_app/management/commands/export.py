@@ -4,8 +4,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation_app.domain import exporting, studies
+from annotation_app.domain.tasks import task_of
 from annotation_app.management.base import DatabaseCommand
-from proxy_tasks.corpora.writing import FORMATS, write_table
+from proxy_tasks.corpora.files import extension
+from proxy_tasks.corpora.writing import FORMATS, write_file, write_table
 
 
 class Command(DatabaseCommand):
@@ -23,6 +25,10 @@ class Command(DatabaseCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         study, path = studies.find_study(options["slug"]), options["output"]
+        treebank = task_of(study).treebank_extension
+        if treebank and (options["what"], extension(path)) == ("gold", treebank):
+            write_file(path, exporting.labelled_treebanks(study))
+            return {"file": str(path), "message": f"Wrote {path}."}
         rows = write_table(
             path, *exporting.export(study, options["what"], with_surplus=options["with_surplus"])
         )

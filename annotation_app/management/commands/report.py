@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agreement import Coefficient, reading
 from annotation_app.domain import results, studies
-from annotation_app.domain.reporting import coefficients
+from annotation_app.domain.reporting import tally
+from annotation_app.management.agreement_table import format_summary
 from annotation_app.management.base import DatabaseCommand
 
 
@@ -16,7 +16,7 @@ class Command(DatabaseCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         study = studies.find_study(options["slug"])
-        return results.report(study, results.up_to_date(study))
+        return results.report(study, results.settled(study))
 
     def show(self, result: dict[str, Any]) -> None:
         lines = [
@@ -27,10 +27,16 @@ class Command(DatabaseCommand):
         if result["simulated_answers"]:
             lines.append(f"Simulated answers: {result['simulated_answers']:,}.")
         for name, question in result["questions"].items():
-            lines += ["", f"{name}: {reading(question['alpha']['value'])}"]
-            lines += [f"  {title:<27}{Coefficient(**found)}" for title, found in coefficients(question)]
-            lines.append(
-                "  Items: " + ", ".join(f"{n:,} {source}" for source, n in question["sources"].items())
-            )
-            lines += [f"  {note}" for note in question["notes"]]
+            lines += [
+                "",
+                f"== {name} ==",
+                format_summary(question),
+                "",
+                f"Gold: {tally(question['sources'])}",
+            ]
+        for name, found in result["inferred"].items():
+            lines += ["", f"== {name}, inferred ==", f"Gold: {tally(found['sources'])}"]
+            if found.get("accuracy") is not None:
+                simulated = ", on simulated answers" if result["simulated_answers"] else ""
+                lines.append(f"Cross-validated accuracy{simulated}: {found['accuracy']:.1%}")
         self.stdout.write("\n".join(lines))
