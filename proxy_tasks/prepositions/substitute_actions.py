@@ -20,8 +20,8 @@ ReferenceShare = Annotated[
     Meta(
         ge=0,
         le=1000,
-        title="Reference instances for every 100 targets",
-        description="Answers about them teach the inference, and measure its accuracy.",
+        title="Reference share, in %",
+        description="Gold instances for every 100 targets. They teach the inference and measure it.",
     ),
 ]
 

@@ -101,7 +101,7 @@ class AnswerStager:
 
     def _meet_annotators(self, drafts: Sequence[Draft]) -> None:
         """Find each name's annotator, by name or pseudonym, adding those who are new."""
-        named = {draft.row.cells["annotator"]: draft.simulated for draft in reversed(drafts)}
+        named = {draft.row.cells["annotator"]: draft.simulated for draft in drafts}
         study_id = self.staging.study_id
         pseudonyms = {name: people.pseudonym(study_id, name) for name in named if name not in self.annotators}
         if not pseudonyms:
@@ -119,7 +119,7 @@ class AnswerStager:
                     pseudonym=alias,
                     simulated=named[name],
                 )
-                for name, alias in reversed(pseudonyms.items())
+                for name, alias in pseudonyms.items()
             ]
             Annotator.objects.bulk_create(newcomers, ignore_conflicts=True)
         found = {spelling: (a.id, a.simulated) for a in known for spelling in (a.name, a.pseudonym)}
