@@ -121,21 +121,6 @@ def shared_halves(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.float32(1) * (roles[:, None] == roles), np.float32(1) * (functions[:, None] == functions)
 
 
-def lineage(name: str) -> list[str]:
-    """The supersense and all those above it, nearest first."""
-    parent = PARENTS.get(name)
-    return [name, *lineage(parent)] if parent else [name]
-
-
-def facets(label: str) -> frozenset[str]:
-    """All that a label says: its role, its function and the supersenses above each.
-
-    Two labels differ in as many facets as there are edges between their roles and between their functions.
-    """
-    role, function = map(lineage, role_and_function(label))
-    return frozenset([*(f"role {name}" for name in role), *(f"function {name}" for name in function)])
-
-
 def pair_hierarchy(labels: Iterable[str]) -> dict[str, str | None]:
     """A tree for `agreement.summarize(level="hierarchy")`, in which each label hangs on its role.
 

@@ -43,7 +43,7 @@ def find_neighbors(
     indices: list[list[int]] = [[] for _ in targets]
     for fold in np.unique(folds).tolist():
         index = NeighborIndex(gold, tagger.gold, tagger.reference_vectors(fold), tagger.labels)
-        rows = np.flatnonzero(folds == fold)
+        rows = np.flatnonzero(folds == fold).tolist()
         ranked = index.rank([targets[row] for row in rows], probabilities[rows], count, ranking)
         for row, found in zip(rows, ranked, strict=True):
             indices[row] = found
@@ -62,8 +62,11 @@ class NeighborIndex:
         column_of = {label: column for column, label in enumerate(columns or sorted(set(labels)))}
         own_column = np.array([column_of[label] for label in labels])
         self._sentences = [sentence_key(instance) for instance in instances]
-        self._families = np.array([family(preposition(instance)) for instance in instances])
-        self._directions = _unit(vectors)
+        families = np.array([family(preposition(instance)) for instance in instances])
+        self._has_word = {word: families == word for word in set(families.tolist())}
+        # Even a column of zeros, for a label that only the target has, would sway near ties by rounding.
+        self._used = vectors.any(axis=0)
+        self._directions = _unit(vectors[:, self._used])
         # An instance that the tagger gets right unseen is a typical use, and is unlikely to be mislabelled.
         clarity = np.log(vectors[np.arange(len(labels)), own_column] + 0.01)
         effort = [_reading_effort(instance["text"]) for instance in instances]
@@ -99,7 +102,8 @@ class NeighborIndex:
             allowed = np.array(sentences)[:, None] != self._sentences
             if ranking == "same-preposition":
                 self._keep_same_preposition(allowed, some)
-            ranked += _highest(np.where(allowed, _unit(vectors) @ self._directions.T, -1), count)
+            cosines = _unit(vectors[:, self._used]) @ self._directions.T
+            ranked += _highest(np.where(allowed, cosines, -1), count)
         return ranked
 
     def _one_of_each(self, columns: list[int], own_sentence: int, count: int) -> list[int]:
@@ -118,12 +122,10 @@ class NeighborIndex:
         return chosen
 
     def _keep_same_preposition(self, allowed: np.ndarray, targets: Sequence[Instance]) -> None:
-        families = np.array([family(preposition(target)) for target in targets])
-        for word in np.unique(families):
-            rows = np.flatnonzero(families == word)
-            same = allowed[rows] & (self._families == word)
-            has_any = same.any(axis=1)
-            allowed[rows[has_any]] = same[has_any]
+        for row, target in zip(allowed, targets, strict=True):
+            same = row & self._has_word.get(family(preposition(target)), False)
+            if same.any():
+                row[:] = same
 
 
 def _highest(similarities: np.ndarray, count: int) -> Iterator[list[int]]:

@@ -21,8 +21,10 @@ from proxy_tasks.prepositions.substitutes import Distribution
 FEWEST_TO_VALIDATE = 10
 # A distribution counts as this many independent substitutes. Answers choose among the values once there are
 # enough of them, and until then the first one holds.
-SHARPNESS = (3.0, 1.5, 5.0, 8.0)
+SHARPNESS = (2.0, 1.0, 3.0, 5.0, 8.0)
 FEWEST_TO_TUNE = 30
+UNINFORMATIVE = 0.5
+"""Until answers show otherwise, this share of the ticks is taken to say nothing about the label."""
 _NOTHING_FITS = ""
 
 
@@ -57,7 +59,7 @@ def infer_supersenses(
     targets: Sequence[tuple[Instance, Distribution]],
 ) -> Inference:
     """`reference` is the gold corpus, and `answered` the gold instances that have a distribution so far."""
-    labels = sorted({entry[1] for entry in [*reference, *answered]})
+    labels = sorted({label for _, label in reference} | {label for _, label, _ in answered})
     if not labels:
         raise InputError("The reference corpus has no instance with a supersense yet.")
     everything = [
@@ -127,7 +129,7 @@ class _Counts:
         # A substitute keeps the scene role more surely than the function.
         kindred = 0.75 * _shrunk(self._same_role @ in_corpus, anywhere, 2)
         kindred += 0.25 * _shrunk(self._same_function @ in_corpus, anywhere, 2)
-        likelihood = 0.9 * _shrunk(in_corpus, kindred, 5) + 0.1 * anywhere
+        likelihood = (1 - UNINFORMATIVE) * _shrunk(in_corpus, kindred, 10) + UNINFORMATIVE * anywhere
         same_word = self._answered.rows(self._answered.word == word)
         for answers in (self._same_role @ ticked, ticked, narrowed(self._ticks(same_word))):
             likelihood = _shrunk(answers, likelihood, 4)

@@ -2,7 +2,7 @@ import pytest
 
 import agreement
 from proxy_tasks.errors import InputError
-from proxy_tasks.prepositions.hierarchy import PARENTS, SUPERSENSES, facets, pair_hierarchy, parse_supersense
+from proxy_tasks.prepositions.hierarchy import PARENTS, SUPERSENSES, pair_hierarchy, parse_supersense
 from tests.needs import reference
 
 
@@ -36,11 +36,6 @@ def test_anything_else_is_refused(written):
 def test_a_slip_gets_a_suggestion():
     with pytest.raises(InputError, match="did you mean Beneficiary"):
         parse_supersense("Benificiary|Goal")
-
-
-def test_facets_differ_by_the_edges_between_roles_and_between_functions():
-    assert len(facets("Goal|Locus") ^ facets("Goal|Goal")) == 1
-    assert len(facets("Goal|Locus") ^ facets("Source|Time")) == 2 + 3
 
 
 def test_a_near_miss_costs_less_agreement_than_a_far_one():

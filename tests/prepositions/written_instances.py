@@ -17,7 +17,7 @@ def instance(marked, **cells):
 def demo_reference():
     """Instances with their cells as text, as they come from a table, and their labels."""
     with (ROOT / "proxy_tasks/prepositions/supersense/items.csv").open(encoding="utf-8") as table:
-        rows = list(csv.DictReader(table))
+        rows = [row for row in csv.DictReader(table) if row["supersense"]]
     return rows, [row.pop("supersense") for row in rows]
 
 
