@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import combinations
 from math import comb
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
@@ -83,17 +84,23 @@ def _likeness(first_size: Ints, second_size: Ints, common: Ints) -> Floats:
 
 
 def tree_distance(labels: list[Any], hierarchy: Hierarchy) -> Distance:
-    """The number of edges between two labels, with all top labels under one root."""
-    known = {*hierarchy, *hierarchy.values()}
+    """The number of edges between two labels, with all top labels under one root.
+
+    A label may have a list of parents. The distance then counts the ancestors that only one has.
+    """
+    parents = {label: above if isinstance(above, list) else [above] for label, above in hierarchy.items()}
+    known = {*parents, *(parent for above in parents.values() for parent in above)}
     paths = []
     for label in labels:
         if label not in known:
             raise DataError(f"The label {label_name(label)!r} is not in the hierarchy.")
         path = [label]
-        while (parent := hierarchy.get(path[-1])) is not None:
-            if parent in path:
-                raise DataError(f"The hierarchy has a cycle through {label_name(parent)!r}.")
-            path.append(parent)
+        for node in path:
+            path += [parent for parent in parents.get(node, ()) if parent is not None and parent not in path]
         paths.append(frozenset(path))
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        raise DataError(f"The hierarchy has a cycle through {label_name(error.args[1][0])!r}.") from None
     sets = _Sets(paths)
     return Distance(lambda a, b: sets.size[a] + sets.size[b] - 2.0 * sets.shared(a, b))

@@ -18,7 +18,7 @@ SECRET_KEY = env.str("SLUICE_SECRET_KEY", "") or stored_secret_key(HOME)
 DEBUG = False
 
 PUBLIC_URL = env.str("SLUICE_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", env.str("SLUICE_LISTENING_ON", "localhost")]
 if PUBLIC_URL:
     _public = urlsplit(PUBLIC_URL)
     if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:

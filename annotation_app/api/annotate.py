@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import FileResponse, HttpResponseBase
 from rest_framework.exceptions import NotAuthenticated
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -23,6 +24,10 @@ class AnnotatorView(APIView):
         if scheme.lower() != "bearer":
             raise NotAuthenticated("Send the header “Authorization: Bearer TOKEN”.")
         self.credential = people.read_token(token.strip())
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[JSONRenderer, str]:
+        """There is one format, so the hot path is spared the negotiation."""
+        return JSONRenderer(), JSONRenderer.media_type
 
     def get_authenticate_header(self, request: Request) -> str:
         return "Bearer"

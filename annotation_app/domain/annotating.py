@@ -66,7 +66,7 @@ def recent(credential: people.Credential) -> list[dict[str, Any]]:
 
 
 def correct(credential: people.Credential, lease_id: int, answer: Any) -> dict[str, Any]:
-    with leasing.turn(credential, changes=True) as mine:
+    def act(mine: leasing.Turn) -> leasing.Reply:
         lease = mine.own_lease(lease_id)
         value = mine.task.clean_submitted(answer, lease.fields)
         if mine.study_state == Study.State.CLOSED:
@@ -77,6 +77,8 @@ def correct(credential: people.Credential, lease_id: int, answer: Any) -> dict[s
         if stored.value != value:
             replace_values({stored.id: value})
         return {"saved": "surplus" if stored.surplus else "counted"}
+
+    return leasing.take_turn(credential, act, changes=True)
 
 
 def open_image(item: Item) -> IO[bytes]:

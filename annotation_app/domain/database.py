@@ -3,7 +3,7 @@
 import fcntl
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from functools import cache
@@ -15,7 +15,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model, QuerySet, Subquery
+from django.db.models import F, Model, QuerySet, Subquery
 
 from annotation_app.models import Queue
 
@@ -52,6 +52,20 @@ def writing() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def without_waiting_for_disk() -> Iterator[None]:
+    """For commits that mean nothing until a later one, which flushes them too."""
+    is_sqlite = connection.vendor == "sqlite"
+    relax = "PRAGMA synchronous=NORMAL" if is_sqlite else "SET synchronous_commit=off"
+    restore = "PRAGMA synchronous=FULL" if is_sqlite else "RESET synchronous_commit"
+    with connection.cursor() as cursor:
+        cursor.execute(relax)
+        try:
+            yield
+        finally:
+            cursor.execute(restore)
+
+
 def migrate_if_needed() -> None:
     with _between_processes("migrate"):
         executor = MigrationExecutor(connection)
@@ -65,11 +79,18 @@ def published(model: type[M], study_id: int) -> QuerySet[M]:
     return model._default_manager.filter(study_id=study_id, epoch__lte=epoch)
 
 
+def by_id(model: type[M], study_id: int, ids: Iterable[int]) -> QuerySet[M]:
+    """These rows, if they are the study's. The sum keeps SQLite from scanning the study's index."""
+    return model._default_manager.alias(owner=F("study_id") + 0).filter(id__in=ids, owner=study_id)
+
+
 def in_batches(rows: QuerySet[Any], *columns: Any, size: int = 10 * BATCH) -> Iterator[list[tuple[Any, ...]]]:
     """Tuples of (id, *columns) in id order. Each batch is its own query, so no cursor stays open."""
     last = 0
     while batch := list(rows.filter(id__gt=last).order_by("id").values_list("id", *columns)[:size]):
         yield batch
+        if len(batch) < size:
+            return
         last = batch[-1][0]
 
 

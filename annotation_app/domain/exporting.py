@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from annotation_app.domain import answers, results
 from annotation_app.domain.answers import as_text, decode_all
-from annotation_app.domain.database import in_batches, published
+from annotation_app.domain.database import by_id, in_batches, published
 from annotation_app.domain.files import local_copies
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Queue, StoredFile, Study
@@ -92,7 +92,7 @@ def active_items(study: Study) -> QuerySet[Item]:
 
 def item_cells(study: Study, among: Sequence[int] | None = None) -> Iterator[tuple[int, Cells, Cells]]:
     """Each item's database id, its row of an item table, and its imported gold."""
-    items = active_items(study) if among is None else Item.objects.filter(study=study, id__in=among)
+    items = active_items(study) if among is None else by_id(Item, study.id, among)
     for batch in in_batches(items, "key", "text", *map(as_text, ("fields", "extra", "gold"))):
         ids, keys, texts, *documents = zip(*batch, strict=True)
         for item_id, key, text, fields, extra, gold in zip(
@@ -108,8 +108,10 @@ def gold_cells(
     questions, scored_ids = task_of(study).gold_specs(), scores["item"].to_numpy()
     items = item_cells(study, among)
     while batch := list(islice(items, 10_000)):
-        rows = np.flatnonzero(np.isin(scored_ids, [item_id for item_id, _, _ in batch]))
-        computed = {row["item"]: row for row in scores.take(rows).to_pylist()}
+        ids = [item_id for item_id, _, _ in batch]
+        first, end = np.searchsorted(scored_ids, [ids[0], ids[-1] + 1])
+        nearby = scores.slice(first, end - first).filter(np.isin(scored_ids[first:end], ids))
+        computed = {row["item"]: row for row in nearby.to_pylist()}
         for item_id, cells, imported in batch:
             labels = computed.get(item_id) or {"answers": 0, "simulated": 0}
             yield item_id, cells, _with_sources(questions, labels, imported)

@@ -1,7 +1,6 @@
 """Handing items to annotators and storing their answers. This is the hot path, so it is plain SQL."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -15,11 +14,13 @@ from annotation_app.domain import background, slots
 from annotation_app.domain.answers import replace_values
 from annotation_app.domain.database import BATCH, json_sql, time_sql
 from annotation_app.domain.people import Credential, LinkRefused
+from annotation_app.domain.shared_commits import run_locked
 from annotation_app.domain.tasks import stored_task
 from annotation_app.models import Answer, Job, Results, Study
 from proxy_tasks.errors import AnswerError, InputError
 from proxy_tasks.task import Task
 
+Reply = dict[str, Any]
 LONGEST_SKIP_REASON = 500
 NO_WORK = {
     "done": "There is nothing left for you in this study. Thank you!",
@@ -177,9 +178,10 @@ def _no_work(status: str) -> dict[str, Any]:
     return {"lease": None, "status": status, "reason": NO_WORK[status]}
 
 
-@contextmanager
-def turn(credential: Credential, *, changes: bool = False) -> Iterator[Turn]:
-    with slots.locked(credential.study_id, changes=changes) as queue:
+def take_turn(credential: Credential, act: Callable[[Turn], Reply], *, changes: bool = False) -> Reply:
+    """Whatever `act` does is on disk when this returns. It must refuse, if at all, before it writes."""
+
+    def work(queue: slots.LockedQueue) -> Reply:
         row = queue.run(
             """SELECT cursor_seq, last_lease, state, lease_minutes, task, settings
                FROM annotator JOIN study ON study.id = annotator.study_id
@@ -191,31 +193,38 @@ def turn(credential: Credential, *, changes: bool = False) -> Iterator[Turn]:
             raise LinkRefused
         cursor_seq, last_lease, state, lease_minutes, task, settings = row
         task = stored_task(task, settings)
-        yield Turn(queue, credential.annotator_id, cursor_seq, last_lease, state, lease_minutes, task)
+        return act(Turn(queue, credential.annotator_id, cursor_seq, last_lease, state, lease_minutes, task))
+
+    return run_locked(credential.study_id, work, changes=changes)
 
 
-def next_item(credential: Credential) -> dict[str, Any]:
-    with turn(credential) as mine:
-        return mine.next()
+def next_item(credential: Credential) -> Reply:
+    return take_turn(credential, Turn.next)
 
 
-def submit(credential: Credential, lease_id: int, answer: Any) -> dict[str, Any]:
-    """Store an answer and lease the next item. Both are on disk when this returns."""
-    with turn(credential, changes=True) as mine:
+def submit(credential: Credential, lease_id: int, answer: Any) -> Reply:
+    """Store an answer and lease the next item."""
+
+    def act(mine: Turn) -> Reply:
         lease = mine.own_lease(lease_id)
         saved = mine.store(lease, mine.task.clean_submitted(answer, lease.fields))
         return {**mine.next(), "saved": saved}
 
+    return take_turn(credential, act, changes=True)
 
-def skip(credential: Credential, lease_id: int, reason: str) -> dict[str, Any]:
+
+def skip(credential: Credential, lease_id: int, reason: str) -> Reply:
     if not 0 < len(reason.strip()) <= LONGEST_SKIP_REASON or "\0" in reason:
         raise AnswerError("reason", f"say why you skip it, in up to {LONGEST_SKIP_REASON} characters")
-    with turn(credential, changes=True) as mine:
+
+    def act(mine: Turn) -> Reply:
         lease = mine.own_lease(lease_id)
         if lease.state in ("held", "expired"):
             mine.end(lease, "skipped", reason.strip())
             mine.queue.recount([lease.item_id])
         return mine.next()
+
+    return take_turn(credential, act, changes=True)
 
 
 def _expire(queue: slots.LockedQueue) -> bool:

@@ -36,7 +36,7 @@ def _diagnostics(summary: Json) -> Iterator[str]:
     if len(labels) > MOST_ROWS:
         labels.sort(key=lambda entry: -entry[1]["count"])
     rows = [[label, f"{found['count']:,}", *_cells(found["fleiss_kappa"])] for label, found in labels]
-    yield _table(["Label", "Answers", "Fleiss' kappa", "95% interval", ""], rows)
+    yield _table(["Label", "Answers", "Fleiss' κ", "95% interval", ""], rows)
     if summary["confused"]:
         rows = [[" / ".join(pair["labels"]), f"{pair['count']:,}"] for pair in summary["confused"][:5]]
         yield _table(["Most confused", "Pairs of answers"], rows)
@@ -44,7 +44,7 @@ def _diagnostics(summary: Json) -> Iterator[str]:
     defined = {name: found["value"] for name, found in without.items() if found["value"] is not None}
     if defined:
         rows = [[name, f"{value:z.3f}"] for name, value in sorted(defined.items(), key=lambda e: -e[1])]
-        yield _table(["Without annotator", "Alpha"], rows, MOST_ANNOTATORS)
+        yield _table(["Without annotator", "α"], rows, MOST_ANNOTATORS)
 
 
 def _cells(coefficient: Json, with_reading: bool = False) -> list[str]:

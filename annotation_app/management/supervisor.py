@@ -20,15 +20,15 @@ from proxy_tasks.errors import InputError
 
 log = logging.getLogger(__name__)
 
-SECONDS_TO_START, SECONDS_TO_STOP = 120, 4
+SECONDS_TO_START, SECONDS_TO_STOP = 120, 2
 BACKGROUND_NICENESS = 10
 
 
 def commands(host: str, port: int) -> dict[str, list[str]]:
-    python = [sys.executable, "-P", "-m"]
+    python = [sys.executable, "-P", "-m", "annotation_app.management.child"]
     web = [*python, "granian", "annotation_app.wsgi:application", "--interface", "wsgi", "--no-ws"]
     web += ["--host", host, "--port", str(port), "--log-level", "error", "--respawn-failed-workers"]
-    web += ["--blocking-threads", "8", "--backpressure", "4096", "--workers-kill-timeout", "2"]
+    web += ["--blocking-threads", "32", "--backpressure", "4096", "--workers-kill-timeout", "2"]
     celery = [*python, "celery", "--app", "annotation_app.jobs", "--quiet"]
     worker = [
         *celery,
@@ -51,7 +51,7 @@ class Supervisor(ExitStack):
 
     def __init__(self, host: str, port: int) -> None:
         super().__init__()
-        self.port, self.commands = port, commands(host, port)
+        self.host, self.port, self.commands = host, port, commands(host, port)
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         self.stopping = threading.Event()
 
@@ -93,12 +93,16 @@ class Supervisor(ExitStack):
     def _spawn(self, name: str) -> None:
         # One thread for linear algebra: more would take the cores that annotators' requests need.
         environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
-        environment |= {"SLUICE_HOME": str(settings.HOME)}
+        environment |= {"SLUICE_HOME": str(settings.HOME), "SLUICE_LISTENING_ON": self.host}
+        if settings.ASSETS != settings.PACKAGE:  # A checkout, which may not be installed.
+            environment["PYTHONPATH"] = os.pathsep.join(
+                filter(None, [str(settings.ASSETS), os.getenv("PYTHONPATH")])
+            )
         # Each child leads a process group, so that its own children can be stopped with it.
         child = subprocess.Popen(
             self.commands[name],
             env=environment,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             process_group=0,
         )

@@ -12,8 +12,9 @@ from django.utils.text import slugify
 
 from agreement import Coefficient
 from annotation_app.domain import analysis as analyses
+from annotation_app.domain.database import by_id
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Study
+from annotation_app.models import Item, Study
 from annotation_app.views.access import SignedIn, study_leads
 from annotation_app.views.feedback import showing_refusal
 from proxy_tasks.analysis import Cell, Chart, Controls, Estimate, ItemText, Link, Share, Table, decimal
@@ -69,7 +70,7 @@ def _part(study: Study, page: analyses.Page, position: int, parameters: Mapping[
         part["kept"] = [(name, value) for name, value in parameters.items() if name not in replaced]
     if isinstance(block, Table):
         named = [cell.item for row in block.rows for cell in row if isinstance(cell, ItemText)]
-        task, items = task_of(study), study.item_set.filter(id__in=named)
+        task, items = task_of(study), by_id(Item, study.id, named)
         shown = {item.id: task.present(item.text, item.fields) for item in items}
         part["rows"] = rows = [[_cell(value, shown) for value in row] for row in block.rows]
         numeric = {place for row in rows for place, cell in enumerate(row) if "number" in cell}

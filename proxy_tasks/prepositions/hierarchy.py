@@ -121,9 +121,13 @@ def shared_halves(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.float32(1) * (roles[:, None] == roles), np.float32(1) * (functions[:, None] == functions)
 
 
-def pair_hierarchy(labels: Iterable[str]) -> dict[str, str | None]:
-    """A tree for `agreement.summarize(level="hierarchy")`, in which each label hangs on its role.
-
-    A tree cannot follow both halves of a label, so two different functions count the same however close.
-    """
-    return PARENTS | {label: role_and_function(label)[0] for label in labels}
+def pair_hierarchy(labels: Iterable[str]) -> dict[str, list[str]]:
+    """For `agreement.summarize(level="hierarchy")`: each label under its role in one tree, and under its
+    function in another."""
+    halves = ("role", "function")
+    trees = {
+        f"{half} {name}": [f"{half} {parent}"] if parent else []
+        for half in halves
+        for name, parent in PARENTS.items()
+    }
+    return trees | {label: list(map("{} {}".format, halves, role_and_function(label))) for label in labels}

@@ -122,7 +122,7 @@ def test_the_table_shows_figures_reasons_and_cautions(sluice, table):
     output = " ".join(sluice("agree", table(ANSWERS))[1].split())
     for part in (
         "41 answers, 12 items",
-        "alpha 0.743",
+        "α 0.743",
         "substantial",
         "1 / 2 4",
         "coder2 0.868",

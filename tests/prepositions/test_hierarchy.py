@@ -46,3 +46,4 @@ def test_a_near_miss_costs_less_agreement_than_a_far_one():
         return agreement.summarize(ratings, level="hierarchy", hierarchy=pair_hierarchy(labels)).alpha.value
 
     assert 1 > alpha_with("Goal|Locus") > alpha_with("Source|Source") > alpha_with("Stuff|Stuff")
+    assert alpha_with("Goal|Locus") > alpha_with("Goal|Stuff")

@@ -11,6 +11,12 @@ from tests.live import Site
 from tests.services import wait_until
 
 
+def still_running(processes):
+    return [
+        one for one in psutil.process_iter(["status"]) if one in processes and one.info["status"] != "zombie"
+    ]
+
+
 def test_serve_starts_privately_survives_a_dead_worker_and_stops_every_child(tmp_path):
     site = Site(tmp_path)
     with site.serving("--demo"), httpx.Client(follow_redirects=True, trust_env=False) as web:
@@ -34,7 +40,7 @@ def test_serve_starts_privately_survives_a_dead_worker_and_stops_every_child(tmp
         )
         children = supervisor.children(recursive=True)
     assert site.process.returncode == 0
-    assert [child for child in children if child.is_running() and child.status() != "zombie"] == []
+    assert still_running(children) == []
     assert site.output.count(tokens[0]) == 1
 
 
@@ -59,3 +65,11 @@ def test_an_acknowledged_answer_survives_a_killed_web_server(tmp_path):
         for process in (*web.children(), web):
             process.kill()
         assert [row["label"] for row in site.export("kill", "answers")] == ["B"]
+
+
+def test_children_end_even_if_serve_is_killed_outright(tmp_path):
+    with Site(tmp_path).serving() as site:
+        children = psutil.Process(site.process.pid).children(recursive=True)
+        site.process.kill()
+        wait_until(lambda: not still_running(children), "the children to end")
+    assert len(children) >= 4

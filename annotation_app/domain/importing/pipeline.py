@@ -13,7 +13,7 @@ from django.db import DatabaseError
 from annotation_app.domain import slots
 from annotation_app.domain.answers import replace_values
 from annotation_app.domain.background import Run, Superseded
-from annotation_app.domain.database import BATCH, in_batches
+from annotation_app.domain.database import BATCH, by_id, in_batches, without_waiting_for_disk
 from annotation_app.domain.importing.answers import AnswerStager
 from annotation_app.domain.importing.images import ImageSources
 from annotation_app.domain.importing.items import ItemStager
@@ -53,10 +53,11 @@ def import_records(
     staging = Staging(run, task_of(study), epoch, dict.fromkeys(study.item_columns))
     _discard(staging)  # Whatever an attempt that died left behind.
     try:
-        _stage(staging, records, images)
-        for path in treebanks:
-            _keep_treebank(staging, path)
-        slots.recount(study.id, sorted(staging.new_to_recount))
+        with without_waiting_for_disk():
+            _stage(staging, records, images)
+            for path in treebanks:
+                _keep_treebank(staging, path)
+            slots.recount(study.id, sorted(staging.new_to_recount))
         _publish(staging)
     except Superseded:
         raise
@@ -125,4 +126,4 @@ def _discard(staging: Staging) -> None:
         staged = model._default_manager.filter(study_id=staging.study_id, epoch=staging.epoch)
         for batch in in_batches(staged, size=BATCH):
             with staging.run.writing():
-                staged.filter(id__in=[row_id for (row_id,) in batch]).delete()
+                by_id(model, staging.study_id, [row_id for (row_id,) in batch]).delete()

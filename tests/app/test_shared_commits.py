@@ -1,0 +1,59 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+
+from annotation_app.domain import shared_commits
+from annotation_app.models import Queue
+from proxy_tasks.errors import InputError
+from tests.services import wait_until
+
+
+def add_to_tail(queue):
+    queue.run("UPDATE queue SET tail = tail + 1 WHERE study_id = %s", queue.study_id)
+    return queue
+
+
+def refuse(queue):
+    raise InputError("no")
+
+
+def crash(queue):
+    add_to_tail(queue)
+    raise ZeroDivisionError
+
+
+def run_in_line(study, *works):
+    """Queue the works behind a request that holds the lock, then let them go."""
+    holding, release = threading.Event(), threading.Event()
+
+    def request(work):
+        try:
+            return shared_commits.run_locked(study.id, work)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(works) + 1) as pool:
+        pool.submit(request, lambda queue: (holding.set(), release.wait(30)))
+        holding.wait(30)
+        futures = [pool.submit(request, work) for work in works]
+        wait_until(lambda: len(shared_commits._lines[study.id]) == len(works) + 1, "the line")
+        release.set()
+    return futures
+
+
+def test_waiting_requests_share_a_transaction_and_a_refusal_stays_with_its_own(files):
+    first, refused, last = run_in_line(files.study(0), add_to_tail, refuse, add_to_tail)
+    assert first.result() is last.result()
+    with pytest.raises(InputError):
+        refused.result()
+    assert Queue.objects.get().tail == 2
+
+
+def test_a_request_that_crashes_leaves_no_trace_and_takes_no_other_with_it(files):
+    first, crashed, last = run_in_line(files.study(0), add_to_tail, crash, add_to_tail)
+    assert first.result() and last.result()
+    with pytest.raises(ZeroDivisionError):
+        crashed.result()
+    assert (Queue.objects.get().tail, shared_commits._lines) == (2, {})
