@@ -11,6 +11,10 @@ STANDALONE = {"agree", "aggregate"}
 
 def main() -> None:
     arguments = ["sluice", *sys.argv[1:]]
+    for option in ("--labels", "--order"):  # argparse would take a list such as -1,0,1 for an option.
+        if option in arguments[:-1]:
+            at = arguments.index(option)
+            arguments[at : at + 2] = ["=".join(arguments[at : at + 2])]
     if arguments[1:] and arguments[1] in STANDALONE:
         load_command_class("annotation_app", arguments[1]).run_from_argv(arguments)
     else:

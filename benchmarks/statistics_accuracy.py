@@ -5,9 +5,7 @@
 Needs pandas and the reference data, in SLUICE_REFERENCE_DIR or beside the repository in `shared`.
 """
 
-import csv
 import os
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,10 +17,6 @@ from agreement import Ratings
 
 DATA = Path(os.environ.get("SLUICE_REFERENCE_DIR", Path(__file__).resolve().parents[2] / "shared")) / "data"
 METHODS = ["majority", "default", "one-coin", "dawid-skene", "mace", "ebcc"]
-PROPERTIES = {
-    "Arg": {"Particular": "Part", "Kind": "Kind", "Abstract": "Abs"},
-    "Pred": {"Particular": "Part", "Hypothetical": "Hyp", "Dynamic": "Dyn"},
-}
 
 
 def crowd_sets() -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
@@ -67,26 +61,6 @@ def against_lme4() -> None:
             print(f"lme4, {size} items, exact={exact}: item effects differ by at most {gap:.4f}")
 
 
-def genericity() -> None:
-    def read(unit: str, kind: str) -> pd.DataFrame:
-        path = DATA / f"uds-genericity/{unit.lower()}_{kind}_data.tsv.gz"
-        table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE)
-        return table.set_index(table["Sentence.ID"] + ":" + table[f"{unit}.Span"])
-
-    found = []
-    for unit, properties in PROPERTIES.items():
-        answers, published = read(unit, "long"), read(unit, "norm").query("Split == 'test'")
-        for name, short in properties.items():
-            columns = (answers[column] for column in ("Annotator.ID", f"Is.{name}", f"{short}.Confidence"))
-            start = time.process_time()
-            fit = agreement.normalize_judgements(answers.index, *columns)
-            taken = time.process_time() - start
-            ours = pd.Series(fit.scores, fit.items)[published.index]
-            found.append(np.corrcoef(ours, published[f"Is.{name}.Norm"])[0, 1])
-            print(f"{unit} {name}: r = {found[-1]:.3f}, item SD {fit.item_sd:.2f}, {taken:.1f} s")
-    print(f"mean r = {np.mean(found):.3f}")
-
-
 def coverage(studies: int = 1000) -> None:
     """Three people know 80% of the answers and otherwise guess by the label shares, so κ and α are 0.64."""
     random = np.random.default_rng(0)
@@ -108,5 +82,4 @@ def coverage(studies: int = 1000) -> None:
 if __name__ == "__main__":
     aggregation()
     against_lme4()
-    genericity()
     coverage()

@@ -10,17 +10,26 @@ from proxy_tasks.questions.base import is_blank, parse_cell
 from proxy_tasks.questions.choice import fold
 
 
+def _joins(text: str, at: int) -> bool:
+    """Whether a word runs across this offset. Scripts without case often join words, so they are exempt."""
+    pair = text[at - 1 : at + 1] if at else ""
+    return len(pair) == 2 and all(char.isdecimal() or char.lower() != char.upper() for char in pair)
+
+
 def occurrences(text: str, words: str) -> list[tuple[int, int]]:
-    """The closest kind of match: whole words before parts of words, and the same case before another."""
+    """The closest kind of match: set off by spaces before not, and the same case before another."""
     literal = r"\s+".join(map(re.escape, words.split()))
-    candidates = [match.span(1) for match in re.finditer(f"(?=({literal}))", text, re.IGNORECASE)]
+    matches = (match.span(1) for match in re.finditer(f"(?=({literal}))", text, re.IGNORECASE))
+    candidates = [(start, end) for start, end in matches if not _joins(text, start) and not _joins(text, end)]
+    if len(candidates) < 2:
+        return candidates
 
     def closeness(span: tuple[int, int]) -> tuple[bool, bool]:
         start, end = span
-        inside_word = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
-        return not inside_word, text[start:end].split() == words.split()
+        touches_a_letter = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
+        return not touches_a_letter, text[start:end].split() == words.split()
 
-    best = max(map(closeness, candidates), default=None)
+    best = max(map(closeness, candidates))
     return [span for span in candidates if closeness(span) == best]
 
 
@@ -42,7 +51,10 @@ def locate(text: str, cells: Mapping[str, Any], words: str, start: str, end: str
     elif typed:
         found = occurrences(text, typed)
         if not found:
-            raise InputError(f"the {words} “{typed:.60}” is not in the text")
+            advice = f" as a whole word; to mark part of one, give {start} and {end}"
+            raise InputError(
+                f"the {words} “{typed:.60}” is not in the text{advice * (fold(typed) in fold(text))}"
+            )
         if len(found) > 1:
             raise InputError(
                 f"the {words} “{typed:.60}” occurs {len(found)} times in the text; "

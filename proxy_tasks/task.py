@@ -21,7 +21,18 @@ from proxy_tasks.workshop import Action, Workshop
 Record = tuple[Literal["item", "proposal", "answer", "gold"], Row]
 """A row on its way into a study. A proposal is an item that the lead has yet to accept."""
 
-RESERVED_COLUMNS = ("id", "text", "split", "item", "annotator", "worker", "source", "answers", "simulated")
+RESERVED_COLUMNS = (
+    "id",
+    "text",
+    "split",
+    "item",
+    "annotator",
+    "worker",
+    "source",
+    "answers",
+    "simulated",
+    "surplus",
+)
 
 
 class GoldSpec(NamedTuple):
@@ -110,6 +121,10 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     def answer_columns(self) -> list[str]:
         return [column for question in self.recorded for column in question.columns]
 
+    @cached_property
+    def side_columns(self) -> set[str]:
+        return {column for question in self.side_questions() for column in question.columns}
+
     def ask(self, fields: Mapping[str, Any]) -> Sequence[Question]:
         """The questions as put for one item. A task may give them the item's own wording or options."""
         return self.asked
@@ -142,6 +157,10 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
         for sentence in sentences:
             cells = {"id": sentence.id, "text": sentence.text, "document": sentence.document}
             yield "item", Row(sentence.place, cells)
+
+    def corpus_files(self, paths: Sequence[Path]) -> Sequence[Path]:
+        """The paths for `read_corpus`, given those that the user named."""
+        return paths
 
     def read_corpus(self, paths: Sequence[Path]) -> Iterator[Record]:
         """A published corpus in its own layout. An item comes before its answers and its gold."""
@@ -189,10 +208,19 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
         return cleaned | self.infer(cleaned, fields)
 
     def clean_imported(self, cells: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
-        """Validate a row of answers collected elsewhere, where a question may have gone unasked."""
+        """Validate a row of answers collected elsewhere, where a question may have gone unasked.
+
+        A row that answers nothing but side questions comes back empty.
+        """
         possible = [*self.ask(fields), *(q for q in self.recorded if q.name in self.inferred)]
         cleaned = _clean([question for question in possible if question.is_answered(cells)], cells)
-        return cleaned and cleaned | self.infer(cleaned, fields)
+        for column, value in self.infer(cleaned, fields).items():
+            if cleaned.setdefault(column, value) != value:
+                problem = (
+                    f"the row says {cleaned[column]}, but for this study's item its answer means {value}"
+                )
+                raise AnswerError(column, problem)
+        return cleaned if cleaned.keys() - self.side_columns else {}
 
     def as_given(self, answer: Mapping[str, Any]) -> dict[str, Any]:
         """A stored answer without what was inferred from it."""

@@ -25,6 +25,7 @@ HEARTBEAT_SECONDS = 1
 STALLED_AFTER = timedelta(seconds=20)
 RESEND_AFTER = timedelta(seconds=5)
 MOST_ATTEMPTS = 5
+INTERRUPTED = "The command that started it was stopped."
 UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
 Watcher = Callable[[float], None]
 
@@ -39,7 +40,7 @@ class Kind(NamedTuple):
 
 REFRESH = Kind("refresh", "Refresh the results", "results", "results.refresh")
 IMPORT = Kind("import", "Import", "items", "importing.run_import")
-RECOUNT = Kind("recount", "Apply the number of answers wanted", "items", "slots.recount_study")
+RECOUNT = Kind("recount", "Work out which items want answers", "items", "slots.recount_study")
 ACT = Kind("act", "Action", "actions", "actions.run_action")
 KINDS = {kind.name: kind for kind in (REFRESH, IMPORT, RECOUNT, ACT)}
 
@@ -103,7 +104,9 @@ def run_here(
         finish_lane(study.id, kind.lane)
         with slots.locked(study.id):
             if not _unfinished(study.id, kind.lane).exists():
-                job = _create(study, kind, title, arguments, state=Job.State.RUNNING, attempt=1)
+                job = _create(
+                    study, kind, title, arguments, state=Job.State.RUNNING, attempt=1, attended=True
+                )
     _execute(Run(job, watcher))
     finish_lane(study.id, kind.lane, up_to=job)
     job.refresh_from_db()
@@ -132,7 +135,9 @@ def drain(study_id: int, lane: str) -> bool:
 
 def retry(job: Job) -> None:
     with writing():
-        Job.objects.filter(id=job.id, state=Job.State.FAILED).update(state=Job.State.WAITING, error="")
+        Job.objects.filter(id=job.id, state=Job.State.FAILED).update(
+            state=Job.State.WAITING, error="", attended=False
+        )
     _wake(job.study_id, job.lane)
 
 
@@ -141,6 +146,7 @@ def revive_stalled() -> None:
     stalled = Job.objects.filter(state=Job.State.RUNNING, touched__lt=timezone.now() - STALLED_AFTER)
     if stalled.exists():
         with writing():
+            stalled.filter(attended=True).update(state=Job.State.FAILED, error=INTERRUPTED)
             error = "Its process kept dying. The machine may be short of memory."
             stalled.filter(attempt__gte=MOST_ATTEMPTS).update(state=Job.State.FAILED, error=error)
             stalled.update(state=Job.State.WAITING)
@@ -193,7 +199,10 @@ def _execute(run: Run) -> None:
         log.exception("Job %s failed", run.job.id)
         end(Job.State.FAILED, error=f"{type(error).__name__}: {error}")
     except KeyboardInterrupt:
-        end(Job.State.FAILED, error="It was interrupted.")
+        if run.job.attended:
+            end(Job.State.FAILED, error=INTERRUPTED)
+        else:
+            end(Job.State.WAITING)
         raise
     else:
         end(Job.State.DONE, outcome=outcome or {}, progress=1)

@@ -16,6 +16,7 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import F, Model, QuerySet, Subquery
+from django.db.models.lookups import Exact
 
 from annotation_app.models import Queue
 
@@ -81,7 +82,7 @@ def published(model: type[M], study_id: int) -> QuerySet[M]:
 
 def by_id(model: type[M], study_id: int, ids: Iterable[int]) -> QuerySet[M]:
     """These rows, if they are the study's. The sum keeps SQLite from scanning the study's index."""
-    return model._default_manager.alias(owner=F("study_id") + 0).filter(id__in=ids, owner=study_id)
+    return model._default_manager.filter(Exact(F("study_id") + 0, study_id), id__in=ids)
 
 
 def in_batches(rows: QuerySet[Any], *columns: Any, size: int = 10 * BATCH) -> Iterator[list[tuple[Any, ...]]]:

@@ -14,6 +14,7 @@ from annotation_app.domain.files import local_copies
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Queue, StoredFile, Study
 from proxy_tasks.answers import IMPORTED, SOURCES, UNRESOLVED
+from proxy_tasks.corpora.joining import join_treebanks
 from proxy_tasks.errors import InputError
 from proxy_tasks.task import GoldSpec
 
@@ -70,17 +71,10 @@ def labelled_treebanks(study: Study, *, wait_for_worker: float = 0) -> Iterator[
     gold = {cells["id"]: labels for _, cells, labels in gold_cells(study, scores)}
 
     def chunks() -> Iterator[bytes]:
-        ending = "\n\n"
         with local_copies(files) as paths:
-            for path in paths:
-                if not ending.replace("\r", "").endswith(
-                    "\n\n"
-                ):  # The last file lacked its final blank line.
-                    yield b"\n" if ending.endswith("\n") else b"\n\n"
-                lines = task.label_treebank(path, gold)
-                while text := "".join(islice(lines, 10_000)):
-                    ending = (ending + text)[-4:]
-                    yield text.encode()
+            lines = join_treebanks(task.label_treebank(path, gold) for path in paths)
+            while text := "".join(islice(lines, 10_000)):
+                yield text.encode()
 
     return chunks()
 

@@ -156,12 +156,21 @@ class Turn:
         return self.queue.run(sql, self.queue.study_id, *self._who()).fetchone() is not None
 
     def _round_may_follow(self) -> bool:
+        """Other people's votes, or the scoring of them, may yet add items for this person."""
+        if not self.task.has_rounds:
+            return False
+        unfinished = """SELECT 1 WHERE EXISTS (SELECT 1 FROM item WHERE study_id = %s AND free > 0)
+                        OR EXISTS (SELECT 1 FROM lease WHERE study_id = %s AND state = 'held')"""
         study_id = self.queue.study_id
         scored = Results.objects.filter(study_id=study_id, revision__gte=F("study__queue__revision"))
         adding = Job.objects.filter(
             study_id=study_id, lane=background.ACT.lane, state__in=background.UNFINISHED
         )
-        return self.task.has_rounds and (not scored.exists() or adding.exists())
+        return (
+            bool(self.queue.run(unfinished, study_id, study_id).fetchone())
+            or adding.exists()
+            or not scored.exists()
+        )
 
     def _who(self) -> tuple[int, int, int]:
         """The parameters of `_UNSEEN`."""

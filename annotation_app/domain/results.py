@@ -59,12 +59,12 @@ def refresh(run: background.Run) -> None:
         results.save()
         earlier = study.jobs.filter(kind=background.REFRESH.name, id__lt=run.job.id)
         earlier.filter(touched__lt=timezone.now() - RETRY_FAILED_AFTER).delete()
-        if not study.jobs.filter(lane=background.ACT.lane, state=Job.State.WAITING).exists():
-            for name in {gold.due for gold in concluded.values() if gold.due}:
+        for name in {gold.due for gold in concluded.values() if gold.due}:
+            if not study.jobs.filter(state=Job.State.WAITING, arguments__name=name).exists():
                 actions.start(study, name, {})
-    for reader in _readers(study):
-        with slots.locked(reader.id, changes=True):
-            pass
+        for reader in _readers(study):
+            with slots.locked(reader.id) as theirs:
+                theirs.mark_changed()
 
 
 def _progress(queue: Queue, answers: Answers) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A study's queue: which items still want answers, and in what order.
 
-Each item counts its free slots, and each annotator has a cursor into the order. An item that gains a slot
-moves to the tail, so that it lies ahead of every cursor again. One lock for each study keeps all this exact.
+Each item counts its free slots, and each annotator has a cursor into the order. A full item that gains a
+slot moves to the tail, ahead of every cursor again. One lock for each study keeps all this exact.
 """
 
 from collections.abc import Collection, Iterator
@@ -12,7 +12,7 @@ from typing import Any
 from django.db import connection
 
 from annotation_app.domain.database import BATCH, writing
-from annotation_app.models import Answer, Item, Study
+from annotation_app.models import Answer, Item, Lease, Study
 
 # An import numbers its items in a range of its own, far past the tail, where no lease reaches them.
 _EPOCH_BITS, _ROW_BITS, SHUFFLE_BITS = 44, 24, 19
@@ -49,24 +49,28 @@ class LockedQueue:
                        CASE WHEN item.status = 'active' AND item.gold = '{{}}'
                             THEN study.redundancy ELSE 0 END
                        - (SELECT count(*) FROM answer WHERE item_id = item.id AND NOT surplus
-                          AND (answer.epoch <= %s OR answer.epoch = item.epoch))
-                       - (SELECT count(*) FROM lease WHERE item_id = item.id AND lease.state = 'held'),
+                          AND (answer.epoch <= %s OR answer.epoch = item.epoch)),
+                       (SELECT count(*) FROM lease WHERE item_id = item.id AND lease.state = 'held'),
                        EXISTS (SELECT 1 FROM answer WHERE item_id = item.id AND surplus)
                 FROM item JOIN study ON study.id = item.study_id
                 WHERE item.id IN ({",".join(["%s"] * len(item_ids))}) ORDER BY item.seq""",
             self.epoch,
             *item_ids,
         ).fetchall()
-        reopened, narrowed = [], []
-        for item_id, was_free, epoch, state, free, has_surplus in rows:
+        reopened, in_place = [], []
+        for item_id, was_free, epoch, state, wanted, held, has_surplus in rows:
+            free = wanted - held
             if free > 0 and has_surplus and state != Study.State.CLOSED:
                 free -= self._count_surplus(item_id, free)
-            if free > was_free and epoch <= self.epoch:
+            if free < 0 and held:  # Fewer answers are wanted than when these leases were given.
+                leases = Lease.objects.filter(item_id=item_id, state="held").order_by("-id")
+                Lease.objects.filter(id__in=leases.values("id")[:-free]).update(state="expired")
+            if free > 0 and not was_free and epoch <= self.epoch:
                 self.tail += 1
                 reopened.append((free, self.tail, item_id))
             elif max(free, 0) != was_free:
-                narrowed.append((max(free, 0), item_id))
-        self.cursor.executemany("UPDATE item SET free = %s WHERE id = %s", narrowed)
+                in_place.append((max(free, 0), item_id))
+        self.cursor.executemany("UPDATE item SET free = %s WHERE id = %s", in_place)
         if reopened:
             self.cursor.executemany("UPDATE item SET free = %s, seq = %s WHERE id = %s", reopened)
             self.run("UPDATE queue SET tail = %s WHERE study_id = %s", self.tail, self.study_id)
@@ -100,6 +104,6 @@ def recount(study_id: int, item_ids: list[int]) -> None:
 
 
 def recount_study(run: Any) -> None:
-    """The job that follows a change in the number of answers wanted."""
-    items = Item.objects.filter(study=run.study).order_by("seq")
-    recount(run.study.id, list(items.values_list("id", flat=True)))
+    """The job that recounts a study's items, or those in a range of `ids`."""
+    items = Item.objects.filter(study=run.study, id__range=run.job.arguments.get("ids", (0, 2**63 - 1)))
+    recount(run.study.id, list(items.order_by("seq").values_list("id", flat=True)))

@@ -37,6 +37,12 @@ def find_study(slug: str) -> Study:
         raise InputError(f"There is no study called “{slug}”. Make one with create_study.") from None
 
 
+def find_settled_study(slug: str) -> Study:
+    """The study once the imports that were queued for it have run."""
+    background.finish_lane(find_study(slug).id, background.IMPORT.lane)
+    return find_study(slug)
+
+
 def read_config(name: str, content: bytes) -> dict[str, Any]:
     if len(content) > LARGEST_CONFIG:
         raise InputError(f"{name} is larger than a settings file can be (1 MB).")

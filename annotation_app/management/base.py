@@ -1,6 +1,7 @@
 """What every command shares: `--json`, one-line errors, progress, and a database that is ready."""
 
 import json
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -55,6 +56,9 @@ class DatabaseCommand(SluiceCommand):
 
         from annotation_app.domain.database import migrate_if_needed
 
+        for number in (signal.SIGTERM, signal.SIGHUP):  # Like Ctrl-C, these undo an unfinished import.
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
         try:
             migrate_if_needed()
             super().handle(*args, **options)

@@ -17,6 +17,8 @@ class Job(models.Model):
     title = models.CharField(max_length=300)
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attended = models.BooleanField(default=False)
+    """A command started it. If that is stopped, nobody wants the job finished behind their back."""
     attempt = models.PositiveIntegerField(default=0)
     progress = models.FloatField(default=0)
     outcome = models.JSONField(default=dict)

@@ -94,7 +94,7 @@ class Item(ImportableRow):
     """Published labels or scores, by question. An item that has any wants no answers."""
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     seq = models.BigIntegerField()
-    """Its place in the queue. It moves to the tail whenever a slot reopens."""
+    """Its place in the queue. It moves to the tail when it was full and a slot reopens."""
     free = models.PositiveIntegerField()
     """Answers still wanted, less the leases held."""
 

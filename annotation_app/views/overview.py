@@ -16,7 +16,10 @@ LABELS_SHOWN = 12
 def overview(request: SignedIn, study: Study) -> HttpResponse:
     latest = Results.objects.defer("scores", "details").filter(study=study).first()
     report = results.report(study, latest) if latest else None
-    job = study.jobs.filter(kind=background.REFRESH.name).order_by("id").last()
+    jobs = [
+        study.jobs.filter(kind=kind.name).order_by("id").last()
+        for kind in (background.REFRESH, background.ACT)
+    ]
     stale = not latest or latest.revision < study.queue.revision
     questions = []
     for question in task_of(study).questions():
@@ -30,7 +33,7 @@ def overview(request: SignedIn, study: Study) -> HttpResponse:
         "questions": questions,
         "computed": latest and latest.computed,
         "stale": stale,
-        "failed": job if stale and job and job.state == Job.State.FAILED else None,
+        "failed": next((job for job in jobs if job and job.state == Job.State.FAILED), None),
         "has_proposals": proposals.waiting(study).exists(),
         "has_invited": study.annotator_set.exclude(nonce="").exists(),
     }

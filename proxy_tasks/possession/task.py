@@ -34,11 +34,11 @@ class Possession(Task, kw_only=True):
     adjustable = ("duration_prompt", "co_possession_prompt", "author", "medium_from", "long_from")
 
     duration_prompt: Annotated[Prompt, Meta(title="Duration question", description=PLACEHOLDERS)] = (
-        "For how long would {possessor} have {possessee}?"
+        "Who: {possessor}. What: {possessee}. For how long do they have it?"
     )
     ask_co_possession: Annotated[bool, Meta(title="Ask about co-possession")] = True
     co_possession_prompt: Annotated[Prompt, Meta(title="Co-possession question")] = (
-        "Does anyone else have {possessee} at the same time?"
+        "Does anyone else have it at the same time?"
     )
     author: Annotated[Label, Meta(title="Name for a possessor who is not in the text")] = "the author"
     medium_from: MediumFrom = "6 hours"

@@ -32,6 +32,15 @@ class PrepositionTask(Task, kw_only=True):
     def read_sentences(self, sentences: Iterable[Sentence]) -> Iterator[Record]:
         return (("item", row) for row in target_rows(sentences))
 
+    def corpus_files(self, paths: Sequence[Path]) -> list[Path]:
+        files = []
+        for path in paths:
+            found = sorted(path.rglob("*.conllulex*")) if path.is_dir() else [path]
+            if not found:
+                raise InputError(f"{path.name}: the folder holds no .conllulex file.")
+            files += found
+        return files
+
     def read_corpus(self, paths: Sequence[Path]) -> Iterator[Record]:
         for path in paths:
             named = {"train", "dev", "test"} & set(path.name.replace("_", ".").replace("-", ".").split("."))
@@ -41,8 +50,7 @@ class PrepositionTask(Task, kw_only=True):
                 yield kind, row
 
     def label_treebank(self, path: Path, gold: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
-        labels = {key: found["supersense"] for key, found in gold.items() if found.get("supersense")}
-        return label_treebank(path, labels)
+        return label_treebank(path, {key: found.get("supersense") for key, found in gold.items()})
 
 
 class ProxyTask(PrepositionTask, kw_only=True):

@@ -22,9 +22,10 @@ _CONLLU_COLUMNS = 10
 _LEXCATS = {"NOUN": "N", "PROPN": "N", "VERB": "V", "PART": "ADV", "CONJ": "CCONJ", "_": "X"}
 
 
-def label_treebank(path: Path, labels: Mapping[str, str]) -> Iterator[str]:
+def label_treebank(path: Path, labels: Mapping[str, str | None]) -> Iterator[str]:
     """The file's lines, with their endings. `labels` are by item id, and those of other files are ignored.
 
+    A target whose label is None loses any that it had, which would otherwise pass for an inferred one.
     In a sentence with lexical annotation only the labelled words change. Any other sentence gains the nine
     columns, in which nouns and verbs have no supersense.
     """
@@ -42,14 +43,16 @@ def label_treebank(path: Path, labels: Mapping[str, str]) -> Iterator[str]:
         yield line if list(new) == old else "\t".join([*fields[:_CONLLU_COLUMNS], *new]) + ending
 
 
-def _columns(sentence: Sentence, labels: Mapping[str, str]) -> list[Lexical]:
+def _columns(sentence: Sentence, labels: Mapping[str, str | None]) -> list[Lexical]:
     if any(len(word.extra) not in (0, len(Lexical._fields)) for word in sentence.words):
         raise InputError(
             f"{sentence.place}: CoNLL-U has 10 columns and CoNLL-U-Lex 19, but this has neither."
         )
-    labelled = {word: labels[key] for word in sentence.words if labels.get(key := target_id(sentence, word))}
+    targets = {word: labels[key] for word in sentence.words if (key := target_id(sentence, word)) in labels}
+    labelled = {word: label for word, label in targets.items() if label}
     if is_annotated(sentence):
-        columns = [lexical(word) for word in sentence.words]
+        cleared = targets.keys() - labelled.keys()
+        columns = [_cleared(lexical(word)) if word in cleared else lexical(word) for word in sentence.words]
     else:
         columns = _analysed(sentence, list(labelled))
     for word, label in labelled.items():
@@ -67,6 +70,14 @@ def _with_label(sentence: Sentence, word: Word, columns: Lexical, label: str) ->
     columns = columns._replace(lexcat=lexcat, ss=role, ss2=function)
     if columns.lexlemma == "_":
         columns = columns._replace(lexlemma=_lexlemma([word]))
+    return _retagged(columns)
+
+
+def _cleared(columns: Lexical) -> Lexical:
+    return _retagged(columns._replace(ss="_", ss2="_"))
+
+
+def _retagged(columns: Lexical) -> Lexical:
     return columns if columns.lextag == "_" else _tagged(columns, columns.lextag.partition("-")[0])
 
 

@@ -150,7 +150,7 @@ class NeighborSelection(ProxyTask, kw_only=True):
             marks = [] if None in mark.values() else [mark]
             examples.append({"value": str(rank), "label": neighbor["text"], "marks": marks})
         # Best first would teach people to pick the first, which only repeats the tagger.
-        random.Random(msgspec.json.encode(fields, order="sorted")).shuffle(examples)
+        random.Random(repr([fields["start"], *(example["label"] for example in examples)])).shuffle(examples)
         return [msgspec.structs.replace(self.asked[0], examples=examples)]
 
     def infer(self, answer: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:

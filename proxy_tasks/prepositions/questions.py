@@ -69,7 +69,8 @@ class Substitutes(Phrases, kw_only=True, tag="phrases"):
     replaces: str = ""
 
     def parse(self, value: Any) -> list[str]:
-        phrases = super().parse(value)
+        typed = [part for phrase in parse_phrases(value) for part in phrase.split(",") if part.strip()]
+        phrases = super().parse(typed)
         if self.replaces in phrases:
             raise InputError(f"“{self.replaces}” is the word itself; give something that could replace it")
         return phrases

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -48,23 +49,27 @@ class Target:
         """Its label, if it has one, and the stage that gave it or that it waits for."""
         if self.expert_label:
             return self.expert_label, BY_EXPERT
-        for stage, vote in ((FIRST, self.first), (SECOND, self.second)):
-            if vote and vote.winner:
-                return vote.winner, stage
-            if vote and not vote.is_complete:
-                return None, VOTING
+        if self.first.winner:
+            return self.first.winner, FIRST
+        latest = self.second or self.first
+        if not latest.is_complete:
+            return None, VOTING
+        if latest.winner:
+            return latest.winner, SECOND
         return None, NEEDS_SECOND if self.first.cells.get("reserve") and not self.second else NEEDS_EXPERT
 
     def combined(self) -> tuple[str, float]:
         votes = [Vote(r.shown, chosen) for r in (self.first, self.second) if r for chosen in r.chosen]
         return next(iter(combine(self.first.cells.get("tagger", {}), votes).items()))
 
-    def second_round_row(self) -> dict[str, Any]:
+    def second_round_row(self, taken_ids: set[str]) -> dict[str, Any]:
         """The neighbours that tied stay on offer, and the next likeliest labels take the other places."""
         cells, ahead = self.first.cells, leaders(self.first.chosen)
         tied = {one["supersense"]: one for one in reversed(cells["neighbors"]) if one["supersense"] in ahead}
         fresh = cells["reserve"][: max(len(cells["neighbors"]) - len(tied), 1)]
-        follower = {"id": f"{cells['id']}#2", FOLLOWS: cells["id"]}
+        ids = (f"{cells['id']:.480}#{number}" for number in count(2))
+        follower = {"id": next(one for one in ids if one not in taken_ids), FOLLOWS: cells["id"]}
+        taken_ids.add(follower["id"])
         return instance_of(cells) | follower | {"neighbors": [*reversed(tied.values()), *fresh]}
 
 
@@ -133,7 +138,10 @@ class SecondRound(Action, kw_only=True):
     summary = "This happens by itself, whenever a first round ends in a tie or in “None”."
 
     def run(self, workshop: Workshop) -> str:
-        added = workshop.add_items(target.second_round_row() for target in _at_stage(workshop, NEEDS_SECOND))
+        ids = {cells["id"] for _, cells in workshop.items()}
+        added = workshop.add_items(
+            target.second_round_row(ids) for target in _at_stage(workshop, NEEDS_SECOND)
+        )
         return f"{counted(added, 'target')} went to a second round."
 
 

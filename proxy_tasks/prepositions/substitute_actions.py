@@ -93,6 +93,5 @@ class BuildSelection(Action, kw_only=True):
         left_out = f" Left out {counted(waiting, 'target')} with no substitute for the preposition." * bool(
             waiting
         )
-        return (
-            f"Added {counted(added, 'item')} to the selection study, reference instances included.{left_out}"
-        )
+        known = f" The {len(rows) - added:,} already there keep their own options." * (added < len(rows))
+        return f"Added {counted(added, 'item')}, reference instances included.{known}{left_out}"

@@ -77,10 +77,6 @@ class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
         """The stored form of a published label or score."""
         return self.parse(value)
 
-    def describe(self, answer: Mapping[str, Any]) -> str:
-        """A stored answer in a few words."""
-        return str(answer[self.name])
-
     def ratings(self, answers: Answers) -> Ratings:
         return Ratings.from_columns(answers.items, answers.annotators, answers.columns[self.name])
 

@@ -11,13 +11,13 @@ from msgspec import Meta
 
 from agreement import Ratings, aggregate
 from proxy_tasks.answers import Answers, Gold
-from proxy_tasks.corpora.cells import parse_yes_no
+from proxy_tasks.corpora.cells import parse_number, parse_yes_no
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions.base import Hint, Question
 
 YES_NO = ["yes", "no"]
 # A model leans one way on almost any tied vote. That makes gold only if it is this sure.
-SETTLES_A_TIE = 0.9
+SETTLES_A_TIE = 0.7
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 
 
@@ -37,6 +37,12 @@ Options = Annotated[
 
 def fold(text: str) -> str:
     return " ".join(text.split()).casefold()
+
+
+def _as_number(text: str) -> float | None:
+    with suppress(InputError):
+        return parse_number(text)
+    return None
 
 
 class WithOptions(Question, kw_only=True):
@@ -76,6 +82,9 @@ class WithOptions(Question, kw_only=True):
             return None
         text = str(value).strip()
         found = text if text in self.exact else self.spellings.get(fold(text))
+        if found is None and (number := _as_number(text)) is not None:  # A spreadsheet turns 1 into 1.0.
+            equal = [option for option in self.values if _as_number(option) == number]
+            found = equal[0] if len(equal) == 1 else None
         if found is None and sorted(map(fold, self.values)) == sorted(YES_NO):
             with suppress(InputError):
                 return self.spellings["yes" if parse_yes_no(value) else "no"]
@@ -94,16 +103,17 @@ class Labelled(Question, kw_only=True):
 
     @property
     def gold_columns(self) -> tuple[str, ...]:
-        return self.name, f"{self.name}_support"
+        return self.name, f"{self.name}_support", f"{self.name}_likeliest"
 
     def gold(self, answers: Answers) -> Gold:
         result, groups = aggregate(self.ratings(answers)), answers.by_item()
         order, given = np.argsort(result.items), answers.columns[self.name]
-        labels = np.array(result.labels, dtype=object)[order]
+        likeliest = np.array(result.labels, dtype=object)[order]
+        labels = likeliest.copy()
         labels[groups.split_evenly(given) & (result.confidence[order] < SETTLES_A_TIE)] = None
         agrees = labels[groups.index] == np.array(given, dtype=object)
         support = np.bincount(groups.index[agrees], minlength=len(labels))
-        columns = dict(zip(self.gold_columns, (labels, support), strict=True))
+        columns = dict(zip(self.gold_columns, (labels, support, likeliest), strict=True))
         return Gold(
             groups.items, columns, support == groups.sizes, f"reliability-weighted vote ({result.method})"
         )

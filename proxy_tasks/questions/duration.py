@@ -56,9 +56,6 @@ class Duration(Question, kw_only=True, tag="duration"):
             raise InputError(f"“{value!s:.60}” is not one of {', '.join(CLASSES)}")
         return label
 
-    def describe(self, answer: Mapping[str, Any]) -> str:
-        return " to ".join(answer[column] for column in self.columns)
-
     def bounds(self, answers: Answers) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each answer's lower and upper bound, in minutes."""
         lower, upper = (answers.columns[column] for column in self.columns)

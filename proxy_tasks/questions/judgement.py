@@ -49,9 +49,6 @@ class Judgement(Question, kw_only=True, tag="judgement"):
     def parse_gold(self, value: Any) -> float:
         return parse_number(value)
 
-    def describe(self, answer: Mapping[str, Any]) -> str:
-        return f"{answer[self.name]}, {CONFIDENCES[answer[self.columns[1]]]}"
-
     def ratings(self, answers: Answers) -> Ratings:
         values = answers.columns[self.name]
         return Ratings.from_columns(answers.items, answers.annotators, values, order=YES_NO)

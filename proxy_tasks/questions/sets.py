@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Any, ClassVar
 
@@ -63,9 +62,6 @@ class SetQuestion(Question, kw_only=True):
     @property
     def gold_columns(self) -> tuple[str, ...]:
         return self.name, f"{self.name}_counts"
-
-    def describe(self, answer: Mapping[str, Any]) -> str:
-        return ", ".join(answer[self.name]) or "(none)"
 
     def sets(self, answers: Answers) -> list[frozenset[str]]:
         return [frozenset(members) for members in answers.columns[self.name]]

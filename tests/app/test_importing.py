@@ -4,7 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from annotation_app.domain import background, importing, results
+from annotation_app.domain import background, importing, results, studies
 from annotation_app.domain.database import BATCH
 from annotation_app.domain.importing import pipeline
 from annotation_app.models import Annotator, Answer, Item
@@ -159,12 +159,53 @@ def test_the_last_of_repeated_answers_counts_and_is_reported(files, apart):
     assert rows(study, "gold")[0]["label"] == "B"
 
 
-def test_a_later_import_replaces_an_answer_with_history_and_keeps_other_questions(files):
+def test_a_later_import_replaces_an_answer_and_its_confidence_with_history(files):
     study = files.study()
     files.load(study, "answers", "item,annotator,label,confidence\n1,p,A,3\n")
+    assert files.load(study, "answers", "item,p\n1,A\n") == {"answers_known": 1}
     assert files.load(study, "answers", "item,p\n1,B\n") == {"answers_changed": 1}
     answer = Answer.objects.get()
-    assert (answer.value, answer.history.get().value["label"]) == ({"label": "B", "confidence": 3}, "A")
+    assert (answer.value, answer.history.get().value) == ({"label": "B"}, {"label": "A", "confidence": 3})
+
+
+def test_a_file_for_each_question_fills_one_answer(files):
+    study = files.study(0, task="possession")
+    files.load(study, "items", "id,text,possessee\n1,My cup,cup\n")
+    files.load(study, "answers", "item,annotator,lower,upper\n1,p,1 day,2 days\n")
+    files.load(study, "answers", "item,annotator,co_possession\n1,p,N\n")
+    assert Answer.objects.get().value == {"lower": "1 day", "upper": "2 days", "co_possession": "no"}
+
+
+def test_an_import_never_replaces_an_answer_given_in_the_browser(files):
+    study = files.study(1)
+    Person(study).finish("A")
+    with pytest.raises(InputError, match="“Annotator 1” gave another answer in the browser"):
+        files.load(study, "answers", "item,Annotator 1\n1,B\n")
+
+
+def test_a_confidence_without_a_label_is_no_answer(files):
+    study = files.study(1, redundancy=1)
+    assert files.load(study, "answers", "item,annotator,label,confidence\n1,p,,3\n") == {"blank": 1}
+    assert Person(study).next() == "1"
+
+
+def test_numeric_labels_survive_a_spreadsheet(files):
+    study = files.study(labels=["-1", "0", "1"])
+    files.load(study, "answers", "item;p\n1;1.0\n2;-1,0\n3;+1\n")
+    assert [row["label"] for row in rows(study, "answers")] == ["1", "-1", "1"]
+
+
+def test_a_closed_study_takes_no_imported_answers(files):
+    study = files.study()
+    studies.set_state(study, "closed")
+    with pytest.raises(InputError, match="closed"):
+        files.load(study, "answers", "item,p\n1,A\n")
+
+
+def test_answers_to_many_earlier_items_fill_their_slots(files):
+    study = files.study(BATCH + 2, redundancy=1)
+    files.load(study, "answers", "item,p\n" + "".join(f"{n},A\n" for n in range(1, BATCH + 2)))
+    assert Person(study).finish() == [str(BATCH + 2)]
 
 
 def test_bad_answers_are_named_and_leave_no_trace(files):

@@ -1,9 +1,10 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.utils import timezone
 
-from annotation_app.domain import background, results
+from annotation_app.domain import background, results, studies
 from annotation_app.models import Job, Results
 from tests.app.builders import Person
 
@@ -31,6 +32,29 @@ def test_a_job_whose_process_died_runs_again(files):
     assert results.up_to_date(study).report["items"] == 3
     job.refresh_from_db()
     assert (job.state, job.attempt) == ("done", 2)
+
+
+def test_an_import_whose_command_was_killed_is_not_finished_behind_its_back(files):
+    study = files.study(0)
+    arguments = {"what": "items", "paths": [str(files.write("id,text\nwrong,wrong\n", "wrong.csv"))]}
+    age(background.enqueue(study, background.IMPORT, "", arguments), state="running", attended=True)
+    files.load(study, "items", "id,text\nright,right\n")
+    assert Person(study).finish() == ["right"]
+
+
+def test_a_job_that_a_command_was_helping_with_waits_again_after_ctrl_c(files, monkeypatch):
+    job = background.enqueue(files.study(), background.RECOUNT)
+    monkeypatch.setattr("annotation_app.domain.slots.recount", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        background.finish_lane(job.study_id, job.lane)
+    job.refresh_from_db()
+    assert job.state == "waiting"
+
+
+def test_a_command_first_runs_the_imports_that_no_worker_has(files):
+    arguments = {"what": "items", "paths": [str(files.write("id,text\n1,x\n"))]}
+    background.enqueue(files.study(0), background.IMPORT, "", arguments)
+    assert studies.find_settled_study("study").queue.item_count == 1
 
 
 def test_a_process_taken_for_dead_can_no_longer_write(files):

@@ -1,6 +1,7 @@
 """The preposition tasks as whole studies, with the demo's model-labelled reference and simulated answers."""
 
 import json
+import re
 
 import pytest
 
@@ -149,6 +150,38 @@ def test_a_tie_goes_to_a_second_round_that_keeps_the_tied_neighbours(proxy):
     vote(crowd, "3", "3")
     assert outcome(study) == (offered(second)[2], "second round", "aggregated")
     assert (crowd[0].next(), crowd[0].offer["status"]) == (None, "done")
+
+
+def test_nobody_is_sent_home_before_a_second_round_which_needs_all_its_votes(proxy):
+    study = proxy("neighbor-selection", TARGETS + "t#2,We met in May.,in\n", redundancy=2)
+    early, late = Person(study), Person(study)
+    vote([early, early], "1", "1")
+    results.settled(study)
+    assert (early.next(), early.offer["status"]) == (None, "waiting")
+    vote([late, late], "2", "1")
+    assert [row["id"] for row in rows(study, "items")] == ["t", "t#2", "t#3"]
+    vote([late], "1")
+    assert [row["supersense_stage"] for row in rows(study, "gold")] == ["still voting", "first round"]
+
+
+def test_an_answer_is_refused_where_its_neighbour_means_another_label(files, proxy):
+    study = proxy("neighbor-selection")
+    with pytest.raises(InputError, match="for this study's item its answer means"):
+        files.load(study, "answers", "item,annotator,neighbor,supersense\nt,p,1,Cost\n")
+
+
+def test_a_treebank_is_exported_once_and_without_labels_that_nobody_inferred(files, proxy):
+    known = files.study(0, "known", "supersense")
+    files.load(known, "items", TREEBANK, "t.conllu")
+    Person(known).finish({"supersense": "Time"})
+    labelled = b"".join(exporting.labelled_treebanks(known)).decode()
+    study = proxy("substitute-generation", labelled, "a.conllulex")
+    (files.folder / "corpus").mkdir()
+    files.write(labelled + "\n" + labelled.replace("s1", "s2"), "corpus/b.conllulex")
+    importing.import_files(study, "corpus", [files.folder / "corpus"])
+    exported = b"".join(exporting.labelled_treebanks(study)).decode()
+    assert ("p.Time" in labelled, "p.Time" in exported) == (True, False)
+    assert re.findall(r"(?:\A|\n\n)# sent_id = (.*)", exported) == ["s1", "s2"]
 
 
 def test_none_twice_goes_to_an_expert_whose_label_flows_back(proxy):

@@ -163,6 +163,14 @@ def test_a_skipped_item_goes_to_others_and_never_back(files):
     assert Lease.objects.get(state="skipped").skip_reason == "Not English"
 
 
+def test_a_skip_leaves_an_item_in_its_place_while_it_has_other_slots(files):
+    study = files.study()
+    skipper = Person(study)
+    skipper.next()
+    skipper.skip()
+    assert Person(study).finish() == ["1", "2", "3"]
+
+
 def test_a_correction_changes_the_answer_and_keeps_its_history(files):
     study = files.study(12, redundancy=1)
     person = Person(study)
@@ -217,6 +225,17 @@ def test_changing_the_redundancy_reopens_and_closes_items(files):
     studies.update_study(study, {"redundancy": 2})
     background.finish_lane(study.id, "items")
     assert third.finish() == []
+
+
+def test_lowering_the_redundancy_ends_the_leases_over_the_cap(files):
+    study = files.study(1)
+    crowd = [Person(study) for _ in range(3)]
+    assert [person.next() for person in crowd] == ["1"] * 3
+    studies.update_study(study, {"redundancy": 1})
+    background.finish_lane(study.id, "items")
+    for person in reversed(crowd):
+        person.answer()
+    assert [person.offer["saved"] for person in crowd] == ["counted", "surplus", "surplus"]
 
 
 def test_a_revoked_link_stops_working_and_frees_its_item(files):

@@ -36,6 +36,11 @@ def test_a_study_goes_from_files_to_gold(offline):
     assert offline.run("update_study", "pets", "--state", "closed")["state"] == "closed"
 
 
+def test_labels_may_start_with_a_minus(offline):
+    offline.run("create_study", "signed", "--task", "choice", "--labels", "-1,0,1")
+    assert offline.run("report", "signed")["questions"]["label"]["alpha"]["value"] is None
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

@@ -147,6 +147,7 @@ def test_a_question_that_some_items_lack_is_scored_on_the_others():
         ("Cats nap", "CATS ", (0, 4)),
         ("a\r\nlawn  mower", "lawn mower", (3, 14)),
         ("我的猫很可爱", "猫", (2, 3)),
+        ("Ann's hat", "'s", (3, 5)),
         ("1+1 (two)", "(two)", (4, 9)),
     ],
 )
@@ -155,11 +156,22 @@ def test_a_target_is_found_by_code_points_in_the_unaltered_text(text, target, sp
     assert (found["start"], found["end"], found["target"]) == (*span, text[slice(*span)])
 
 
+@pytest.mark.parametrize(
+    ("text", "target"), [("My cat is fat", "I"), ("The dog ran", "he"), ("Scared", "car")]
+)
+def test_a_target_never_lands_inside_another_word(text, target):
+    with pytest.raises(InputError, match="as a whole word"):
+        locate(text, {"target": target}, "target", "start", "end")
+
+
 @pytest.mark.parametrize("possessor", ["", None, "The Author", "author"])
 def test_the_possessor_may_be_the_author(possessor):
     task = configure("possession", {"author": "the speaker"})
-    fields = task.read_fields("A new hat", {"possessee": "hat", "possessor": possessor})
-    assert task.present("A new hat", fields)["names"] == {"possessor": "the speaker", "possessee": "hat"}
+    fields = task.read_fields("The authorities took my hat", {"possessee": "hat", "possessor": possessor})
+    assert task.present("The authorities took my hat", fields)["names"] == {
+        "possessor": "the speaker",
+        "possessee": "hat",
+    }
 
 
 def test_an_ambiguous_possessor_says_how_to_settle_it():

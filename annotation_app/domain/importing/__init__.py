@@ -28,7 +28,10 @@ def import_files(
         if not path.exists():
             raise InputError(f"{path}: there is no such file.")
     arguments = {"what": what, "paths": [str(path.absolute()) for path in paths]}
-    return background.run_here(study, background.IMPORT, _title([p.name for p in paths]), arguments, watcher)
+    title = _title([path.name for path in paths])
+    outcome = background.run_here(study, background.IMPORT, title, arguments, watcher)
+    background.finish_lane(study.id, background.IMPORT.lane)
+    return outcome
 
 
 def import_uploads(study: Study, what: What, uploads: Sequence[UploadedFile]) -> Job:
@@ -53,6 +56,8 @@ def run_import(run: background.Run) -> dict[str, Any]:
             paths = [*map(Path, arguments.get("paths", ())), *uploads]
             if arguments["what"] == "items" and "image" in task.item_columns:
                 paths = images.take_from(paths)
+            elif arguments["what"] == "corpus":
+                paths = list(task.corpus_files(paths))
             treebanks = [path for path in paths if task.treebank_extension and is_treebank(path)]
             found = records(task, arguments["what"], paths, run.report)
             outcome = import_records(run, found, images, treebanks)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotation_app.domain import people
 from annotation_app.domain.database import insert_new, json_sql, time_sql, values_sql
 from annotation_app.domain.importing.staging import Staging
-from annotation_app.models import Annotator, Answer
+from annotation_app.models import Annotator, Answer, Study
 from proxy_tasks.corpora.cells import parse_yes_no
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
@@ -33,18 +33,23 @@ class Draft:
     simulated: bool
     surplus: bool
 
-    def over(self, earlier: dict[str, Any]) -> dict[str, Any]:
+    def over(self, earlier: dict[str, Any], side_columns: set[str]) -> dict[str, Any]:
         """Its value in place of an earlier one, keeping the questions that its file has no column for."""
-        return {name: value for name, value in earlier.items() if name not in self.row.cells} | self.value
+        kept = {name: value for name, value in earlier.items() if name not in self.row.cells}
+        if kept | self.value != earlier:  # A confidence was about the answer that this replaces.
+            kept = {name: value for name, value in kept.items() if name not in side_columns}
+        return kept | self.value
 
 
 class AnswerStager:
     def __init__(self, staging: Staging) -> None:
-        self.staging = staging
+        self.staging, self.side_columns = staging, staging.task.side_columns
         self.annotators: dict[str, tuple[int, bool]] = {}
         self.earlier_answers_seen: set[int] = set()
 
     def add(self, rows: Sequence[Row]) -> None:
+        if rows and self.staging.run.study.state == Study.State.CLOSED:
+            raise InputError("This study is closed, so its answers cannot change. Reopen it first.")
         drafts = self._read_all(rows)
         if not drafts:
             return
@@ -58,16 +63,16 @@ class AnswerStager:
                 self.staging.refuse(draft.row, "this answer is simulated, but its annotator's others are not")
             elif pair in new:
                 counts["repeats"] += 1
-                draft.value = draft.over(new[pair].value)
+                draft.value = draft.over(new[pair].value, self.side_columns)
                 new[pair] = draft
             elif pair not in stored:
                 new[pair] = draft
             elif stored[pair][1] == self.staging.epoch:
                 answer_id, _, value = stored[pair]
                 counts["repeats"] += 1
-                restaged[answer_id] = draft.over(restaged.get(answer_id, value))
+                restaged[answer_id] = draft.over(restaged.get(answer_id, value), self.side_columns)
             else:
-                self._meet_earlier_answer(draft, stored[pair][0], stored[pair][2])
+                self._meet_earlier_answer(draft, *stored[pair])
         counts["answers"] += len(new)
         self._write(new, restaged)
 
@@ -136,15 +141,21 @@ class AnswerStager:
             )
             return {row[:2]: (row[2], row[3], msgspec.json.decode(row[4])) for row in cursor.fetchall()}
 
-    def _meet_earlier_answer(self, draft: Draft, answer_id: int, stored: dict[str, Any]) -> None:
+    def _meet_earlier_answer(self, draft: Draft, answer_id: int, epoch: int, stored: dict[str, Any]) -> None:
         changed, counts = self.staging.changed_answers, self.staging.counts
         if answer_id in self.earlier_answers_seen:
             counts["repeats"] += 1
             counts["answers_known"] -= answer_id not in changed
         self.earlier_answers_seen.add(answer_id)
-        value = draft.over(changed.pop(answer_id, stored))
+        value = draft.over(changed.pop(answer_id, stored), self.side_columns)
         if value == stored:
             counts["answers_known"] += 1
+        elif epoch == 0:
+            name = draft.row.cells["annotator"]
+            self.staging.refuse(
+                draft.row,
+                f"“{name}” gave another answer in the browser; if this is someone else, rename them",
+            )
         else:
             changed[answer_id] = value
 

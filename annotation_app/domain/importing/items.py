@@ -4,6 +4,7 @@ import hashlib
 import random
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -195,4 +196,8 @@ class ItemStager:
 
 def _same_cell(stored: Any, given: Any) -> bool:
     """A CSV export spells a JSON value as text, and importing it again must change nothing."""
-    return bool(stored == given or (stored is not None and given == json_sql(stored)))
+    if stored == given or stored is None or isinstance(stored, str) or not isinstance(given, str):
+        return bool(stored == given)
+    with suppress(msgspec.DecodeError, RecursionError):
+        return bool(msgspec.json.decode(given) == stored)
+    return False

@@ -10,7 +10,7 @@ from typing import Any
 from django.core.files import File
 from django.db import DatabaseError
 
-from annotation_app.domain import slots
+from annotation_app.domain import background, slots
 from annotation_app.domain.answers import replace_values
 from annotation_app.domain.background import Run, Superseded
 from annotation_app.domain.database import BATCH, by_id, in_batches, without_waiting_for_disk
@@ -65,7 +65,6 @@ def import_records(
         with suppress(DatabaseError):  # The next import clears up in any case.
             _discard(staging)
         raise
-    slots.recount(study.id, sorted(staging.earlier_to_recount))
     return {name: staging.counts[name] for name in PHRASES}
 
 
@@ -96,7 +95,8 @@ def _keep_treebank(staging: Staging, path: Path) -> None:
     with path.open("rb") as content:
         kept = {"kind": StoredFile.Kind.TREEBANK, "name": path.name}
         kept["digest"] = hashlib.file_digest(content, "sha256").hexdigest()
-        if not StoredFile.objects.filter(study_id=staging.study_id, **kept).exists():
+        earlier = StoredFile.objects.filter(study_id=staging.study_id, kind=kept["kind"])
+        if not (earlier.filter(**kept) if staging.counts["items"] else earlier).exists():
             staging.store(**kept, content=File(content))
 
 
@@ -114,6 +114,14 @@ def _publish(staging: Staging) -> None:
             tail=slots.tail_after_import(staging.epoch),
             item_count=queue.item_count + staging.counts["items"],
         )
+        queue.epoch, queue.tail = staging.epoch, slots.tail_after_import(staging.epoch)
+        earlier = staging.earlier_to_recount
+        if len(earlier) > BATCH:
+            background.enqueue(
+                staging.run.study, background.RECOUNT, arguments={"ids": [min(earlier), max(earlier)]}
+            )
+        elif earlier:
+            queue.recount(earlier)
     staging.counts["answers_changed"] = len(staging.changed_answers)
 
 

@@ -17,7 +17,9 @@ class Command(DatabaseCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         given = dict(option.partition("=")[::2] for option in options["options"])
         with progress_bar("Working") as watcher:
-            return actions.run_now(studies.find_study(options["slug"]), options["action"], given, watcher)
+            return actions.run_now(
+                studies.find_settled_study(options["slug"]), options["action"], given, watcher
+            )
 
     def show(self, result: dict[str, Any]) -> None:
         self.stdout.write(

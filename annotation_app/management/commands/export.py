@@ -24,7 +24,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--with-surplus", action="store_true", help="add the answers that do not count")
 
     def run(self, **options: Any) -> dict[str, Any]:
-        study, path = studies.find_study(options["slug"]), options["output"]
+        study, path = studies.find_settled_study(options["slug"]), options["output"]
         treebank = task_of(study).treebank_extension
         if treebank and (options["what"], extension(path)) == ("gold", treebank):
             write_file(path, exporting.labelled_treebanks(study))

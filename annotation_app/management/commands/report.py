@@ -15,7 +15,7 @@ class Command(DatabaseCommand):
         parser.add_argument("slug")
 
     def run(self, **options: Any) -> dict[str, Any]:
-        study = studies.find_study(options["slug"])
+        study = studies.find_settled_study(options["slug"])
         return results.report(study, results.settled(study))
 
     def show(self, result: dict[str, Any]) -> None:
@@ -24,6 +24,8 @@ class Command(DatabaseCommand):
             f"{result['items_complete']:,} of {result['items']:,} items are complete. "
             f"Answers: {result['answers']:,}. Annotators: {result['annotators']:,}.",
         ]
+        if result["items_with_imported_gold"]:
+            lines.append(f"Items with imported gold: {result['items_with_imported_gold']:,}.")
         if result["simulated_answers"]:
             lines.append(f"Simulated answers: {result['simulated_answers']:,}.")
         for name, question in result["questions"].items():
@@ -32,10 +34,10 @@ class Command(DatabaseCommand):
                 f"== {name} ==",
                 format_summary(question),
                 "",
-                f"Gold: {tally(question['sources'])}",
+                f"Gold from answers: {tally(question['sources'])}",
             ]
         for name, found in result["inferred"].items():
-            lines += ["", f"== {name}, inferred ==", f"Gold: {tally(found['sources'])}"]
+            lines += ["", f"== {name}, inferred ==", f"Gold from answers: {tally(found['sources'])}"]
             if found.get("accuracy") is not None:
                 simulated = ", on simulated answers" if result["simulated_answers"] else ""
                 lines.append(f"Cross-validated accuracy{simulated}: {found['accuracy']:.1%}")
