@@ -7,6 +7,11 @@ export const connection = new EventTarget();
 export const signal = (name) => connection.dispatchEvent(new Event(name));
 addEventListener("online", () => signal("retry"));
 
+export const untilRetry = (delay) => new Promise((wake) => {
+  connection.addEventListener("retry", wake, { once: true });
+  setTimeout(wake, delay);
+});
+
 async function attempt(path, body) {
   const response = await fetch(api + path, {
     method: body ? "POST" : "GET",
@@ -28,10 +33,7 @@ export async function request(path, body) {
     const reply = await attempt(path, body).catch(() => {});
     signal(reply ? "found" : "lost");
     if (reply) return reply;
-    await new Promise((wake) => {
-      connection.addEventListener("retry", wake, { once: true });
-      setTimeout(wake, delay);
-    });
+    await untilRetry(delay);
   }
 }
 

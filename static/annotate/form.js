@@ -1,4 +1,4 @@
-// An item's questions. A widget is a function of (question, advance) that gives:
+// An item's questions. A widget is a function of (question, advance, {item, lease}) that gives:
 //   element          what to show
 //   value()          its columns as entered so far, or nothing
 //   fill(answer)     show an answer; {} clears
@@ -8,13 +8,7 @@
 
 import { byId, el } from "./dom.js";
 import { named } from "./item.js";
-import { choice } from "./widgets/choice.js";
-import { duration } from "./widgets/duration.js";
-import { judgement } from "./widgets/judgement.js";
-import { phrases } from "./widgets/phrases.js";
-import { scale } from "./widgets/scale.js";
 
-const WIDGETS = { choice, multi_choice: choice, duration, judgement, phrases, scale };
 const UNANSWERED = "This needs an answer.";
 let fields = [];
 let current;
@@ -33,8 +27,9 @@ export function focus(field = current, at = field?.entry ?? field?.box) {
 
 const move = (step) => focus(fields[fields.indexOf(current) + step]);
 
-function build(question, names) {
-  const field = { question, ...WIDGETS[question.kind](question, () => move(1)) };
+function build(question, widget, view) {
+  const { names } = view.item;
+  const field = { question, ...widget(question, () => move(1), view) };
   const clear = el("button.clear", { type: "button", tabIndex: -1, onclick: () => field.fill({}) }, "Clear");
   const prompt = el("legend", { id: `prompt-${question.name}`, dir: "auto" }, ...named(question.prompt, names));
   if (!question.required) prompt.append(el("small", {}, " optional"));
@@ -51,10 +46,10 @@ function build(question, names) {
   return field;
 }
 
-export function show(questions, names, answer = {}) {
-  fields = questions.map((question) => build(question, names));
+export function show(questions, widgets, view) {
+  fields = questions.map((question, index) => build(question, widgets[index], view));
   byId("questions").replaceChildren(...fields.map(({ box }) => box));
-  for (const field of fields) field.fill(answer);
+  for (const field of fields) field.fill(view.answer ?? {});
   markCurrent(fields[0]);
 }
 

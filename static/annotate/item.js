@@ -6,7 +6,7 @@ import { byId, el } from "./dom.js";
 const [card, text, image, context] = ["item", "text", "image", "context"].map(byId);
 let shown;
 
-function marked({ text, marks = [] }) {
+export function marked({ text, marks = [] }) {
   // Offsets count code points, and string indices do not.
   const characters = [...text];
   const edges = new Set([0, characters.length, ...marks.flatMap(({ start, end }) => [start, end])]);

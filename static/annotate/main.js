@@ -6,6 +6,7 @@ import * as form from "./form.js";
 import { showItem } from "./item.js";
 import "./keys.js";
 import { notify, showProgress, showRest, TEMPORARY } from "./status.js";
+import { loadWidgets } from "./widgets.js";
 
 // A new item takes no input for this long, so that a doubled key or tap cannot answer it unseen.
 const SETTLE_MS = 250;
@@ -25,6 +26,8 @@ function setState(state) {
 }
 
 async function show(view) {
+  const questions = view.lease ? view.item.questions ?? study.questions : [];
+  const widgets = await loadWidgets(questions);
   shown = view;
   const earlier = recent.indexOf(view) + 1;
   const working = Boolean(view.lease);
@@ -39,7 +42,7 @@ async function show(view) {
     return setState(view.status);
   }
   showItem(view);
-  form.show(study.questions, view.item.names, view.answer);
+  form.show(questions, widgets, view);
   scrollTo(0, 0);
   await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
   page.lease = view.lease;

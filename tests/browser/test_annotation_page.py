@@ -8,7 +8,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.live import accessibility_violations
-from tests.needs import ROOT
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
@@ -64,7 +63,10 @@ class Annotator:
     def __init__(self, page, url):
         self.page, self.body, self.text = page, page.locator("body"), page.locator("#text")
         page.goto(url)
-        page.get_by_role("button", name="Continue").wait_for()
+        self.begin()
+
+    def begin(self):
+        self.page.get_by_role("button", name="Continue").wait_for()
         self.press("Escape")
 
     def press(self, keys):
@@ -105,6 +107,12 @@ class Annotator:
             self.page.emulate_media(color_scheme=scheme)
             assert accessibility_violations(self.page) == []
 
+    def script_and_style(self):
+        """The size in bytes of each file that the page has loaded, by name."""
+        loaded = self.page.evaluate("performance.getEntriesByType('resource').map(entry => entry.toJSON())")
+        sizes = {entry["name"].rpartition("/")[2]: entry["decodedBodySize"] for entry in loaded}
+        return {name: size for name, size in sizes.items() if name.endswith((".js", ".css"))}
+
 
 def at_keyboard_and_phone(new_page, invitations):
     first, second = invitations
@@ -143,6 +151,7 @@ def test_custom_task_with_every_kind_of_question(site, new_page):
     people = site.study("page-custom", "custom", items, config=EVERY_KIND, annotators=2)
     keyboard, phone = at_keyboard_and_phone(new_page, people)
     expect(keyboard.page.locator("#questions :checked, .thumb:visible, [aria-pressed=true]")).to_have_count(0)
+    assert 30_000 < sum(keyboard.script_and_style().values()) < 60_000
 
     keyboard.press("/ r o o m Space 1 Enter  1 2 4 Enter  7 3  6  9 0 s Enter 2 h Enter")
     keyboard.press("b u g Tab p e s t ArrowDown  - 2")
@@ -226,8 +235,3 @@ def test_genericity_takes_three_digits_and_enter(site, new_page, task, target, p
         [(answer[name], answer[f"{name}_confidence"]) for name in properties]
         for answer in exported(site, f"page-{task}")
     ] == [[("yes", 4), ("no", 0), ("no", 3)], [("no", 4), ("yes", 0), ("yes", 3)]]
-
-
-def test_script_and_style_stay_under_60_kb():
-    files = [ROOT / "static/theme.css", *(ROOT / "static/annotate").rglob("*.*")]
-    assert sum(path.stat().st_size for path in files) < 60_000

@@ -142,6 +142,17 @@ def test_a_reload_loses_neither_an_unsent_answer_nor_a_half_entered_one(ada, sto
     expect(ada.page.get_by_label("neither")).to_be_checked()
 
 
+def test_only_the_widgets_in_use_are_fetched_and_a_failed_fetch_is_made_good(ada, stored):
+    ada.page.route("**/widgets/search.js", lambda route: route.abort(), times=1)
+    ada.page.reload()
+    expect_notice(ada, "Cannot reach the server")
+    ada.press("r")
+    ada.begin()
+    ada.send("1 Enter")
+    assert stored() == ["happy"]
+    assert ada.script_and_style().keys() & {"choice.js", "duration.js", "supersense.js"} == {"choice.js"}
+
+
 def test_the_page_works_without_cookies_or_storage(page, invitation, stored):
     page.add_init_script(BLOCK_STORAGE)
     ada = Annotator(page, invitation["url"])

@@ -1,39 +1,43 @@
-// One option or several. A long list gets a search field.
+// One option or several. A long list gets a search field. An option with `marks` is a sentence.
 
 import { DIGITS, el, keycap, textField } from "../dom.js";
+import { marked } from "../item.js";
+import { search } from "./search.js";
 
 function searchField(rows, pick) {
-  const search = textField({ ariaLabel: "Search the options", placeholder: "Search" });
-  let best;
-  search.oninput = () => {
-    const words = search.value.trim().toLowerCase();
-    for (const { row, label, hint } of rows) row.hidden = !`${label} ${hint}`.toLowerCase().includes(words);
-    const find = (test) => rows.find(({ label }) => test(label.toLowerCase()));
-    best = words && (find((label) => label === words) ?? find((label) => label.startsWith(words))
-      ?? rows.find(({ row }) => !row.hidden));
-    for (const option of rows) option.row.classList.toggle("best", option === best);
+  const field = textField({ ariaLabel: "Search the options", placeholder: "Search" });
+  field.oninput = () => {
+    const { found, best } = search(rows, field.value);
+    for (const option of rows) {
+      option.row.hidden = !found.includes(option);
+      option.row.classList.toggle("best", option === best);
+    }
   };
-  search.onkeydown = (event) => {
-    if (event.key !== "Enter" || event.isComposing || !search.value) return;
+  field.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing || !field.value) return;
     event.preventDefault();
-    const match = best;
-    if (!match) return;
-    search.value = "";
-    search.oninput();
-    pick(match);
+    const { best } = search(rows, field.value);
+    if (!best) return;
+    field.value = "";
+    field.oninput();
+    pick(best);
   };
-  return search;
+  return field;
 }
 
-export function choice({ kind, name, options, none }, advance) {
+export function choice({ kind, name, options, none, searchable = options.length > 9 }, advance) {
+  const sentences = options.some(({ marks }) => marks);
   const several = kind === "multi_choice";
   const yesNo = options.map(({ value }) => value.toLowerCase()).sort().join() === "no,yes";
-  const rows = [...options, ...(none ? [{ label: none, key: "0" }] : [])].map((option, index) => {
-    const { value, label, hint = "", key = index < 9 && DIGITS[index] } = option;
+  const rows = [...options, ...(none ? [{ label: none }] : [])].map((option, index) => {
+    const { value, label, marks, hint = "" } = option;
+    const isNone = value === undefined || (sentences && !marks);
+    const key = isNone ? "0" : index < 9 && DIGITS[index];
     const keys = [key, yesNo && value?.[0].toLowerCase()].filter(Boolean);
     const input = el("input", { type: several ? "checkbox" : "radio", name });
-    const words = el("span", { dir: "auto" }, label, hint && el("small", {}, hint));
+    const words = el("span", { dir: "auto" }, ...marked({ text: label, marks }), hint && el("small", {}, hint));
     const row = el("label.option", {}, input, words, ...keys.map((key) => keycap(key.toUpperCase())));
+    row.classList.toggle("sentence", Boolean(marks));
     return { value, label, hint, keys, input, row };
   });
   const noneRow = none && rows.at(-1);
@@ -49,11 +53,11 @@ export function choice({ kind, name, options, none }, advance) {
     if (!several) advance();
   }
 
-  const search = options.length > 9 && searchField(rows, pick);
+  const field = searchable && searchField(rows, pick);
   const list = el("div.options", {}, ...rows.map(({ row }) => row));
-  list.classList.toggle("wordy", rows.some(({ label, hint }) => hint || label.length > 18));
+  list.classList.toggle("wordy", sentences || rows.some(({ label, hint }) => hint || label.length > 18));
   return {
-    element: el("div", {}, search && el("label.search", {}, search, keycap("/")), list),
+    element: el("div", {}, field && el("label.search", {}, field, keycap("/")), list),
     value() {
       const values = rows.filter(({ input }) => input.checked).map(({ value }) => value);
       if (values.length) return { [name]: noneRow?.input?.checked ? [] : several ? values : values[0] };
@@ -64,7 +68,7 @@ export function choice({ kind, name, options, none }, advance) {
       if (none) noneRow.input.checked = answer[name]?.length === 0;
     },
     press(key) {
-      if (search && key === "/") return search.focus() ?? true;
+      if (field && key === "/") return field.focus() ?? true;
       const option = rows.find(({ keys }) => keys.includes(key));
       if (option) pick(option);
       return option;
