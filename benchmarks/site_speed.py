@@ -21,7 +21,7 @@ from typing import Any
 
 import httpx
 
-from benchmarks.uds_genericity import private_site
+from benchmarks.private_site import private_site
 from tests.live import PASSWORD, Site
 
 SIZES = (10_000, 1_000_000)

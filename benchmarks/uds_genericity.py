@@ -5,19 +5,17 @@
 Needs the `test` extra and the reference data, in SLUICE_REFERENCE_DIR or beside the repository in `shared`.
 """
 
-import argparse
 import csv
 import gzip
 import sqlite3
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import correlation, mean
 from typing import Any
 
+from benchmarks.private_site import private_site
 from proxy_tasks.genericity.uds import LAYOUTS
 from tests.live import Site
 from tests.needs import reference
@@ -34,19 +32,6 @@ class Outcome:
     seconds: float
     correlations: dict[str, float]
     """Pearson's r with the published scores of the test split."""
-
-
-@contextmanager
-def private_site(description: str | None) -> Iterator[Site]:
-    """A Sluice with its own SQLite database, whatever the environment names."""
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the data folder in FOLDER/home")
-    kept = parser.parse_args().keep
-    unset = dict.fromkeys(("DATABASE_URL", "REDIS_URL", "SLUICE_URL", "DJANGO_SETTINGS_MODULE"), "")
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = (kept or Path(temporary)).absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        yield Site(folder, **unset)
 
 
 def release(unit: str, kind: str) -> Path:

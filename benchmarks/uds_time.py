@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from agreement import Coefficient
-from benchmarks.uds_genericity import private_site, read_tsv
+from benchmarks.private_site import private_site
+from benchmarks.uds_genericity import read_tsv
 from proxy_tasks.corpora.conllu_files import read_conllu
 from proxy_tasks.corpora.files import plain_name
 from proxy_tasks.possession.dips import suggest_cut_offs

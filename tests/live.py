@@ -19,7 +19,7 @@ class Site:
         self.folder, self.home, self.port = folder, folder / "home", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = os.environ | {"SLUICE_HOME": str(self.home), **environment}
-        del self.environment["DJANGO_SETTINGS_MODULE"]
+        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.command = [sys.executable, "-m", "annotation_app"]
         self.process = None
 

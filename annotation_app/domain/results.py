@@ -107,9 +107,8 @@ def refresh_changed() -> None:
     changed = Study.objects.filter(Q(results=None) | Q(results__revision__lt=F("queue__revision")))
     idle = changed.exclude(id__in=busy.values("study"))
     for study in idle.annotate(computed=F("results__computed"), seconds=F("results__seconds")):
-        if not study.computed or (now - study.computed).total_seconds() >= min(
-            2 * study.seconds, LONGEST_REST
-        ):
+        rest = timedelta(seconds=min(2 * (study.seconds or 0), LONGEST_REST))
+        if not study.computed or study.computed + rest <= now:
             with writing():
                 study.jobs.filter(kind=background.REFRESH.name, state=Job.State.FAILED).delete()
             background.enqueue(study, background.REFRESH)

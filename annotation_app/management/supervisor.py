@@ -25,25 +25,16 @@ BACKGROUND_NICENESS = 10
 
 
 def commands(host: str, port: int) -> dict[str, list[str]]:
-    python = [sys.executable, "-P", "-m", "annotation_app.management.child"]
-    web = [*python, "granian", "annotation_app.wsgi:application", "--interface", "wsgi", "--no-ws"]
-    web += ["--host", host, "--port", str(port), "--log-level", "error", "--respawn-failed-workers"]
-    web += ["--blocking-threads", "32", "--backpressure", "4096", "--workers-kill-timeout", "2"]
-    celery = [*python, "celery", "--app", "annotation_app.jobs", "--quiet"]
-    worker = [
-        *celery,
-        "worker",
-        "--pool",
-        "solo",
-        "--without-gossip",
-        "--without-mingle",
-        "--without-heartbeat",
-    ]
-    workers = {
-        f"{queue} worker": [*worker, "--queues", queue, "--hostname", f"{queue}@%h"]
-        for queue in (QUICK, LONG)
+    """Each child's module and its arguments."""
+    celery = "celery --app annotation_app.jobs --quiet"
+    worker = f"{celery} worker --pool solo --without-gossip --without-mingle --without-heartbeat"
+    lines = {
+        "web": f"granian annotation_app.wsgi:application --interface wsgi --host {host} --port {port} --no-ws"
+        " --blocking-threads 32 --backpressure 4096 --respawn-failed-workers --log-level error",
+        **{f"{queue} worker": f"{worker} --queues {queue} --hostname {queue}@%h" for queue in (QUICK, LONG)},
+        "beat": f"{celery} beat",
     }
-    return {"web": web, **workers, "beat": [*celery, "beat"]}
+    return {name: line.split() for name, line in lines.items()}
 
 
 class Supervisor(ExitStack):
@@ -95,12 +86,11 @@ class Supervisor(ExitStack):
         environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
         environment |= {"SLUICE_HOME": str(settings.HOME), "SLUICE_LISTENING_ON": self.host}
         if settings.ASSETS != settings.PACKAGE:  # A checkout, which may not be installed.
-            environment["PYTHONPATH"] = os.pathsep.join(
-                filter(None, [str(settings.ASSETS), os.getenv("PYTHONPATH")])
-            )
+            paths = [str(settings.ASSETS), os.getenv("PYTHONPATH")]
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         # Each child leads a process group, so that its own children can be stopped with it.
         child = subprocess.Popen(
-            self.commands[name],
+            [sys.executable, "-P", "-m", "annotation_app.management.child", *self.commands[name]],
             env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
