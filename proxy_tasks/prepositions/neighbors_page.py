@@ -5,6 +5,7 @@ from typing import Any
 
 from proxy_tasks.analysis import (
     Block,
+    Cell,
     Controls,
     Finding,
     ItemText,
@@ -18,20 +19,15 @@ from proxy_tasks.analysis import (
     paginate,
 )
 from proxy_tasks.prepositions import rounds
+from proxy_tasks.prepositions.substitutes_page import short_name
 
-STAGES = (
-    rounds.NEEDS_EXPERT,
-    rounds.FIRST,
-    rounds.SECOND,
-    rounds.BY_EXPERT,
-    rounds.NEEDS_SECOND,
-    rounds.VOTING,
-)
-CASES = {
-    (True, True): "Tagger right, gold label on offer",
-    (False, True): "Tagger wrong, gold label on offer",
-    (True, False): "Tagger right, gold label not on offer",
-    (False, False): "Tagger wrong, gold label not on offer",
+STAGES = {
+    rounds.NEEDS_EXPERT: "Awaiting an expert",
+    rounds.FIRST: "Settled in the first round",
+    rounds.SECOND: "Settled in the second round",
+    rounds.BY_EXPERT: "Settled by an expert",
+    rounds.NEEDS_SECOND: "Awaiting a second round",
+    rounds.VOTING: "Still voting",
 }
 
 
@@ -41,29 +37,33 @@ def neighbors_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator[B
         return
     counts = {stage: found["stages"][stage] for stage in STAGES if stage in found["stages"]}
     voted = sum(counts.values())
+    labelled = voted - found["sources"]["unresolved"]
     yield Finding(
-        f"{voted - found['sources']['unresolved']:,} of {counted(voted, 'answered target')} have a supersense",
+        f"{labelled:,} of {counted(voted, 'answered target')} have a supersense",
         "A tie or a “None” goes to a second round with other options, then to an expert.",
-        [(stage.capitalize(), f"{count:,}", "") for stage, count in counts.items()],
+        [(STAGES[stage], f"{count:,}", "") for stage, count in counts.items()],
     )
-    if rounds.NEEDS_EXPERT in counts:
-        yield Notice("Some targets await an expert. Send them from the Actions tab, and invite one.")
+    if waiting := counts.get(rounds.NEEDS_EXPERT):
+        yield Notice(
+            f"{counted(waiting, 'target')} {'awaits' if waiting == 1 else 'await'} an expert. "
+            "Use “Send to experts” in the Actions tab, and invite someone to the study that it makes."
+        )
     yield _four_cases(found["four_cases"], simulated=bool(data.report["simulated_answers"]))
-    stage = choose(parameters, "stage", "Show targets at", list(counts))
+    stage = choose(parameters, "stage", "Show targets by stage", list(counts))
     yield Controls([stage])
     items = data.scores("item")[data.scores("supersense_stage") == stage.value]
     shown, links = paginate(parameters, len(items))
-    rows = [
+    rows: list[list[Cell]] = [
         [
             ItemText(row.item),
-            row.labels["supersense"],
-            row.labels["supersense_combined"],
+            short_name(row.labels["supersense"]),
+            short_name(row.labels["supersense_combined"]),
             Share(row.labels["supersense_probability"]),
         ]
         for row in data.gold(items[shown].tolist())
     ]
-    columns = ["Target", "Supersense", "Votes and tagger combined", "Probability"]
-    yield Table(stage.value.capitalize(), columns, rows, links=links)
+    columns = ["Target", "Supersense", "Votes and tagger combined", "Its probability"]
+    yield Table(STAGES[stage.value], columns, rows, links=links)
 
 
 def _four_cases(cases: list[dict[str, Any]], *, simulated: bool) -> Block:
@@ -71,10 +71,18 @@ def _four_cases(cases: list[dict[str, Any]], *, simulated: bool) -> Block:
     totals = [sum(case[name] for case in cases) for name in counts]
     if not totals[0]:
         return Text("Targets that come with a gold label are used here to compare the crowd with the tagger.")
-    rows = [[CASES[case["tagger_correct"], case["gold_shown"]], *(case[n] for n in counts)] for case in cases]
+    rows: list[list[Cell]] = [
+        [
+            "Right" if case["tagger_correct"] else "Wrong",
+            "Yes" if case["gold_shown"] else "No",
+            *(case[name] for name in counts),
+        ]
+        for case in cases
+    ]
+    rows.append(["All", "All", *totals])
     return Table(
         f"The {'simulated ' * simulated}crowd against the tagger",
-        ["Case", "Targets", "Tagger right", "Crowd right", "“None”"],
-        [*rows, ["All", *totals]],
+        ["Tagger", "Gold on offer", "Targets", "Tagger right", "Crowd right", "“None”"],
+        rows,
         "Finished first rounds about targets with a gold label. The crowd cannot pick one not on offer.",
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,8 +23,12 @@ from proxy_tasks.analysis import (
     paginate,
 )
 from proxy_tasks.prepositions.base_task import EXPERT
+from proxy_tasks.prepositions.hierarchy import role_and_function
 from proxy_tasks.prepositions.instances import preposition
 from proxy_tasks.prepositions.substitutes import Distribution, distribution, mean_distributions
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 LABELS_DRAWN, SUBSTITUTES_LISTED = 12, 6
 Instance = tuple[GoldRow, Distribution]
@@ -39,27 +44,30 @@ def substitutes_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator
     )
     yield Controls([word])
     instances = by_word[word.value]
-    known = [(row.cells[EXPERT], shares) for row, shares in instances if EXPERT in row.cells and shares]
-    inferred = [
-        (row.labels["supersense"], shares) for row, shares in instances if row.labels.get("supersense")
-    ]
-    for kind, labelled in (("gold", known), ("inferred", inferred)):
-        if labelled:
-            yield _chart(word.value, kind, labelled, half=bool(known and inferred))
+    yield from _charts(word.value, instances)
     shown, links = paginate(parameters, len(instances))
     rows = [
         [
             ItemText(row.item),
-            ", ".join(f"{w} {share:.0%}" for w, share in list(shares.items())[:SUBSTITUTES_LISTED])
-            or "nothing fits",
-            row.labels.get("supersense_likeliest"),
+            _listed(shares),
+            short_name(row.labels.get("supersense_likeliest")),
             Share(p) if (p := row.labels.get("supersense_probability")) else None,
-            row.cells.get(EXPERT),
+            short_name(row.cells.get(EXPERT)),
         ]
         for row, shares in instances[shown]
     ]
-    columns = ["Instance", "Share of its substitutes", "Likeliest supersense", "Probability", "Gold"]
+    columns = ["Instance", "Its substitutes", "Likeliest supersense", "Probability", "Gold"]
     yield Table(f"Instances of “{word.value}”", columns, rows, links=links)
+
+
+def short_name(label: str | None) -> str:
+    """A role and a function that are the same are written once, as SNACS does."""
+    return "|".join(dict.fromkeys(role_and_function(label or "")))
+
+
+def _listed(shares: Distribution) -> str:
+    entries = [f"{word} {share:.0%}" for word, share in list(shares.items())[:SUBSTITUTES_LISTED]]
+    return ", ".join(entry.replace(" ", "\N{NO-BREAK SPACE}") for entry in entries) or "nothing fits"
 
 
 def _instances(data: StudyData) -> dict[str, list[Instance]]:
@@ -79,30 +87,46 @@ def _inference(data: StudyData) -> Block:
         )
     labelled, targets = found["sources"]["aggregated"], sum(found["sources"].values())
     title = f"{labelled:,} of {counted(targets, 'answered target')} have an inferred supersense"
+    rest = "For the others, no label reaches the least probability in Settings. " * (labelled < targets)
     if found["accuracy"] is None:
-        return Finding(title, f"There is no cross-validated accuracy yet. {found['accuracy_reason']}")
+        return Finding(title, f"{rest}There is no cross-validated accuracy yet. {found['accuracy_reason']}")
     name = "Cross-validated accuracy" + " on simulated answers" * bool(data.report["simulated_answers"])
     remark = f"of the likeliest label, over {counted(found['known'], 'instance')} with a gold label"
-    return Finding(title, figures=[(name, f"{found['accuracy']:.0%}", remark)])
+    return Finding(title, rest, [(name, f"{found['accuracy']:.0%}", remark)])
 
 
-def _chart(word: str, kind: str, labelled: list[tuple[str, Distribution]], *, half: bool) -> Chart:
-    sizes = Counter(label for label, _ in labelled)
-    means = dict(list(mean_distributions(labelled).items())[:LABELS_DRAWN])
-    overall = mean_distributions(("", shares) for shares in means.values())[""]
-    named = list(overall)[: len(charts.COLOURS) - 1]
+def _charts(word: str, instances: list[Instance]) -> Iterator[Chart]:
+    known = [(row.cells.get(EXPERT), shares) for row, shares in instances]
+    inferred = [(row.labels.get("supersense"), shares) for row, shares in instances]
+    kinds = {
+        kind: labelled
+        for kind, pairs in (("gold", known), ("inferred", inferred))
+        if (labelled := [(short_name(label), shares) for label, shares in pairs if label and shares])
+    }
+    # One list for both charts, so that a substitute keeps its colour.
+    commonest = mean_distributions(("", shares) for _, shares in instances)[""]
+    named = list(commonest)[: len(charts.COLOURS) - 1]
+    for kind, labelled in kinds.items():
+        means = dict(list(mean_distributions(labelled).items())[:LABELS_DRAWN])
+        figure = _figure(means, Counter(label for label, _ in labelled), named, half=len(kinds) == 2)
+        leading = "; ".join(f"“{next(iter(mean))}” for {label}" for label, mean in means.items())
+        description = f"Each label's mean distribution, with its number of instances. Most given: {leading}."
+        yield Chart(f"“{word}” by {kind} supersense", figure, description, half=len(kinds) == 2)
+
+
+def _figure(
+    means: Mapping[str, Distribution], sizes: Counter[str], named: list[str], *, half: bool
+) -> "Figure":
     shares = np.array([[mean.get(substitute, 0) for substitute in named] for mean in means.values()])
-    rest = np.maximum(1 - shares.sum(axis=1, keepdims=True), 0)
-    groups = [f"{label} ({sizes[label]})" for label in means]
-    figure = charts.stacked_shares(
-        groups, [*named, "others"], np.hstack([shares, rest]), _colours(len(named))
-    )
-    leading = "; ".join(f"{label}: {next(iter(mean), 'nothing fits')}" for label, mean in means.items())
-    description = (
-        f"The mean distribution for each label, with its number of instances. Most often chosen: {leading}."
-    )
-    return Chart(f"Substitutes for “{word}” by {kind} supersense", figure, description, half=half)
-
-
-def _colours(named: int) -> list[str]:
-    return [*charts.COLOURS[:named], charts.COLOURS[-1]]
+    parts = named
+    if any(mean.keys() - named for mean in means.values()):
+        parts, shares = [*named, "others"], np.column_stack([shares, 1 - shares.sum(axis=1)])
+    width = charts.HALF_WIDTH if half else charts.FULL_WIDTH
+    figure = charts.stacked_shares(list(means), parts, shares, charts.COLOURS, width)
+    # Labels take two lines and the legend several, since one of each would be cut off on a phone.
+    (axes,), columns = figure.axes, 3 if max(map(len, parts)) <= len("on behalf of") else 2
+    axes.set_yticklabels([f"{label} ({sizes[label]})".replace("|", "|\n") for label in means])
+    figure.legends.clear()
+    charts.add_legend(figure, axes.containers, parts, columns)
+    figure.set_figheight(0.5 + 0.2 * -(-len(parts) // columns) + 0.36 * len(means))
+    return figure
