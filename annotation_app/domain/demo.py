@@ -1,6 +1,6 @@
 """A small study for each task, from the files in the task's folder."""
 
-from annotation_app.domain import importing, people, studies
+from annotation_app.domain import importing, people, results, studies
 from annotation_app.models import Annotator, Study
 from proxy_tasks.registry import task_type, task_types
 from proxy_tasks.task import Task
@@ -26,5 +26,6 @@ def load_study(task: type[Task]) -> Annotator:
     if not guest:  # Invited last, so that a start that was interrupted is finished by the next.
         importing.import_files(study, "items", [folder / "items.csv"])
         importing.import_files(study, "answers", [folder / "simulated_answers.csv"])
+        results.settled(study)
         (guest,) = people.invite(study, [GUEST])
     return guest

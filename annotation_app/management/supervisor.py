@@ -21,7 +21,8 @@ from proxy_tasks.errors import InputError
 log = logging.getLogger(__name__)
 
 SECONDS_TO_START, SECONDS_TO_STOP = 120, 2
-BACKGROUND_NICENESS = 10
+# Long jobs give way to annotators. Much more than this starves them on a busy machine.
+LONG_JOB_NICENESS = 5
 
 
 def commands(host: str, port: int) -> dict[str, list[str]]:
@@ -97,9 +98,9 @@ class Supervisor(ExitStack):
             process_group=0,
         )
         self.children[name] = child
-        if name != "web":
+        if name == f"{LONG} worker":
             with suppress(ProcessLookupError):
-                os.setpriority(os.PRIO_PROCESS, child.pid, max(BACKGROUND_NICENESS, os.nice(0)))
+                os.setpriority(os.PRIO_PROCESS, child.pid, max(LONG_JOB_NICENESS, os.nice(0)))
 
     def _stop_children(self) -> None:
         """A job that is cut short is run again at the next start."""
