@@ -1,20 +1,20 @@
 """Distances between sets of labels, and between labels in a hierarchy."""
 
 from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from math import comb
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
 
-from agreement.columns import label_name
+from agreement.columns import is_missing, label_name
 from agreement.distances import Distance
 from agreement.errors import DataError
 from agreement.grouping import Cells, Floats, Ints, share, totals
 from agreement.ratings import as_set
 
-# Each label's parent. A label at the top has None, or no entry.
+# Each label's parent. A label at the top has None or NaN, or no entry.
 Hierarchy = Mapping[Any, Any]
 
 # Listing one subset takes about as long as comparing this many pairs of sets.
@@ -88,7 +88,12 @@ def tree_distance(labels: list[Any], hierarchy: Hierarchy) -> Distance:
 
     A label may have a list of parents. The distance then counts the ancestors that only one has.
     """
-    parents = {label: above if isinstance(above, list) else [above] for label, above in hierarchy.items()}
+    parents = {
+        label: [
+            parent for parent in (above if isinstance(above, list) else [above]) if not is_missing(parent)
+        ]
+        for label, above in hierarchy.items()
+    }
     known = {*parents, *(parent for above in parents.values() for parent in above)}
     paths = []
     for label in labels:
@@ -96,7 +101,7 @@ def tree_distance(labels: list[Any], hierarchy: Hierarchy) -> Distance:
             raise DataError(f"The label {label_name(label)!r} is not in the hierarchy.")
         path = [label]
         for node in path:
-            path += [parent for parent in parents.get(node, ()) if parent is not None and parent not in path]
+            path += [parent for parent in parents.get(node, ()) if parent not in path]
         paths.append(frozenset(path))
     try:
         TopologicalSorter(parents).prepare()

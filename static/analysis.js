@@ -92,7 +92,3 @@ shown.addEventListener("click", (event) => {
   event.preventDefault();
   showAfter(0, link.search || "?");
 });
-
-// On a phone, this page's tab may lie beyond the edge.
-const tab = document.querySelector(".tabs [aria-current]");
-tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;

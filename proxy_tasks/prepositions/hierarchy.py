@@ -115,6 +115,11 @@ def role_and_function(label: str) -> tuple[str, str]:
     return role, function or role
 
 
+def short_name(label: str | None) -> str:
+    """A role and a function that are the same are written once, as SNACS does."""
+    return "|".join(dict.fromkeys(role_and_function(label or "")))
+
+
 def shared_halves(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Two matrices of labels × labels, with 1 where the roles are the same, and where the functions are."""
     roles, functions = np.array([role_and_function(label) for label in labels]).T

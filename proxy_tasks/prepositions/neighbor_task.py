@@ -1,6 +1,5 @@
 """Annotators pick the gold sentence whose preposition means the same, and it lends its label."""
 
-import random
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -149,8 +148,6 @@ class NeighborSelection(ProxyTask, kw_only=True):
             mark = {"start": neighbor.get("start"), "end": neighbor.get("end"), "role": "target"}
             marks = [] if None in mark.values() else [mark]
             examples.append({"value": str(rank), "label": neighbor["text"], "marks": marks})
-        # Best first would teach people to pick the first, which only repeats the tagger.
-        random.Random(repr([fields["start"], *(example["label"] for example in examples)])).shuffle(examples)
         return [msgspec.structs.replace(self.asked[0], examples=examples)]
 
     def infer(self, answer: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from proxy_tasks.analysis import (
     paginate,
 )
 from proxy_tasks.prepositions import rounds
-from proxy_tasks.prepositions.substitutes_page import short_name
+from proxy_tasks.prepositions.hierarchy import short_name
 
 STAGES = {
     rounds.NEEDS_EXPERT: "Awaiting an expert",
@@ -46,7 +46,7 @@ def neighbors_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator[B
     if waiting := counts.get(rounds.NEEDS_EXPERT):
         yield Notice(
             f"{counted(waiting, 'target')} {'awaits' if waiting == 1 else 'await'} an expert. "
-            "Use “Send to experts” in the Actions tab, and invite someone to the study that it makes."
+            "“Send to experts”, in the Actions tab, puts any new ones in a study for the expert to answer."
         )
     yield _four_cases(found["four_cases"], simulated=bool(data.report["simulated_answers"]))
     stage = choose(parameters, "stage", "Show targets by stage", list(counts))

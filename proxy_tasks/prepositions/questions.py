@@ -49,7 +49,7 @@ class Neighbor(Question, kw_only=True, tag="choice"):
     title = "Neighbour"
 
     examples: list[dict[str, Any]] = []
-    """Each neighbour's `value`, `label` and `marks`, in the order shown."""
+    """Each neighbour's `value`, `label` and `marks`, best first. The page shuffles them."""
 
     def widget(self) -> dict[str, Any]:
         widget = super().widget()

@@ -112,7 +112,7 @@ class SubstituteSelection(SubstituteTask, kw_only=True):
         dict[str, list[str]],
         Meta(
             title="Substitutes to offer",
-            description="A line for each preposition, as in: for: during, to get",
+            description="A line for each preposition, such as “for: during, to get”.",
         ),
     ] = {}
     left_out: Annotated[

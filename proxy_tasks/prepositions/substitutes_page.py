@@ -23,7 +23,7 @@ from proxy_tasks.analysis import (
     paginate,
 )
 from proxy_tasks.prepositions.base_task import EXPERT
-from proxy_tasks.prepositions.hierarchy import role_and_function
+from proxy_tasks.prepositions.hierarchy import short_name
 from proxy_tasks.prepositions.instances import preposition
 from proxy_tasks.prepositions.substitutes import Distribution, distribution, mean_distributions
 
@@ -58,11 +58,6 @@ def substitutes_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator
     ]
     columns = ["Instance", "Its substitutes", "Likeliest supersense", "Probability", "Gold"]
     yield Table(f"Instances of “{word.value}”", columns, rows, links=links)
-
-
-def short_name(label: str | None) -> str:
-    """A role and a function that are the same are written once, as SNACS does."""
-    return "|".join(dict.fromkeys(role_and_function(label or "")))
 
 
 def _listed(shares: Distribution) -> str:

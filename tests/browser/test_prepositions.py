@@ -140,12 +140,12 @@ def test_written_substitutes_are_ticked_and_become_supersenses(site, new_page, r
     assert lead.gold("text", "supersense") == [(sentences[0], "Time|Time"), (sentences[1], "Locus|Locus")]
 
 
-def vote(annotator, key):
-    """Press an option's key, and return the label that it lends."""
-    option = annotator.page.locator(".option", has=annotator.page.get_by_text(key, exact=True))
-    lent = LABELS.get(option.locator("span").text_content())
-    annotator.send(f"{key} Enter")
-    return lent
+def vote(annotator, place):
+    """Pick the nth sentence in alphabetical order, or none for 0, and return the label that it lends."""
+    shown = annotator.page.locator(".option.sentence > span").all_text_contents()
+    picked = [None, *sorted(shown)][int(place)]
+    annotator.send(f"{[None, *shown].index(picked)} Enter")
+    return LABELS.get(picked)
 
 
 def await_work(annotator):

@@ -3,6 +3,7 @@
 import { DIGITS, el, keycap, textField } from "../dom.js";
 import { marked } from "../item.js";
 import { search } from "./search.js";
+import { shuffled } from "./shuffled.js";
 
 function searchField(rows, pick) {
   const field = textField({ ariaLabel: "Search the options", placeholder: "Search" });
@@ -25,8 +26,10 @@ function searchField(rows, pick) {
   return field;
 }
 
-export function choice({ kind, name, options, none, searchable = options.length > 9 }, advance) {
+export function choice({ kind, name, options, none, searchable = options.length > 9 }, advance, { lease } = {}) {
   const sentences = options.some(({ marks }) => marks);
+  // Sentences come best first, and people would learn to pick the first. The last option is "none".
+  if (sentences) options = [...shuffled(options.slice(0, -1), lease), options.at(-1)];
   const several = kind === "multi_choice";
   const yesNo = options.map(({ value }) => value.toLowerCase()).sort().join() === "no,yes";
   const rows = [...options, ...(none ? [{ label: none }] : [])].map((option, index) => {

@@ -4,19 +4,7 @@ import { el, keycap } from "../dom.js";
 import { choice } from "./choice.js";
 import { fold, phraseFields } from "./phrases.js";
 import { rewritten } from "./rewritten.js";
-
-/** An order that the lease fixes, so that a reload or a correction shows the same one. */
-function shuffled(options, lease) {
-  function rank(option) {
-    let hash = 0;
-    for (const character of `${lease} ${option} ${lease}`) {
-      hash = Math.imul(hash ^ character.codePointAt(0), 0x5bd1e995);
-      hash ^= hash >>> 15;
-    }
-    return hash;
-  }
-  return [...options].sort((a, b) => rank(a) - rank(b));
-}
+import { shuffled } from "./shuffled.js";
 
 export function substitutes({ name, columns, options, none, most, replaces }, advance, { item, lease }) {
   const order = shuffled(options, lease);
