@@ -16,7 +16,9 @@ from agreement.krippendorff_alpha import alpha, alpha_without_each
 from agreement.levels import LEVELS
 from agreement.mixed_model import MixedFit, mixed_logistic, normalize_judgements
 from agreement.ratings import Ratings
+from agreement.replaying import Replay, replay
 from agreement.scaling import ridits, z_scores
+from agreement.stopping import unsettled
 from agreement.summary import Summary, summarize
 
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "MixedFit",
     "PairAgreement",
     "Ratings",
+    "Replay",
     "Summary",
     "aggregate",
     "alpha",
@@ -49,7 +52,9 @@ __all__ = [
     "pairwise_kappa",
     "per_label",
     "reading",
+    "replay",
     "ridits",
     "summarize",
+    "unsettled",
     "z_scores",
 ]

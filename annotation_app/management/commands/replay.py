@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agreement import DataError, replay
+from agreement.stopping import LEAST, MOST, THRESHOLD, check_setting
+from annotation_app.management.agreement_table import counted
+from annotation_app.management.base import SluiceCommand
+from annotation_app.management.commands.aggregate import _numbers_first
+from annotation_app.management.rating_files import add_file_arguments, read_ratings
+from proxy_tasks.corpora.writing import write_table
+from proxy_tasks.errors import InputError
+
+COLUMNS = ["item", "label", "answers"]
+
+
+class Command(SluiceCommand):
+    help = "Find what adaptive stopping would have bought from a table of answers. Needs no database."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_file_arguments(parser)
+        parser.add_argument("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
+        for name, default, meaning in (
+            ("--seed", 0, "sets the order in which answers are bought"),
+            ("--least", LEAST, "the least answers for an item"),
+            ("--most", MOST, "the most answers for an item"),
+            ("--threshold", THRESHOLD, "the posterior that settles an item; a higher one buys more"),
+        ):
+            parser.add_argument(
+                name, type=type(default), default=default, help=f"{meaning} (default: {default})"
+            )
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        output = options["output"]
+        if options["file"].resolve() == output.resolve():
+            raise InputError(f"{output}: the labels would replace this input. Choose another name.")
+        setting = {name: options[name] for name in ("least", "most", "threshold")}
+        try:
+            check_setting(**setting)
+        except DataError as error:
+            raise InputError(str(error)) from None
+        stored = read_ratings(options["file"], options["column"])
+        found = replay(stored, **setting, seed=options["seed"])
+        result, bought = found.result, len(found.bought)
+        rows = zip(result.items.tolist(), result.labels, result.answers.tolist(), strict=True)
+        in_order = sorted(rows, key=lambda row: _numbers_first(row[0]))
+        write_table(output, COLUMNS, (dict(zip(COLUMNS, row, strict=True)) for row in in_order))
+        return {
+            "output": str(output),
+            "seed": options["seed"],
+            **setting,
+            "items": result.items.size,
+            "stored": len(stored),
+            "bought": bought,
+            "answers_per_item": bought / result.items.size,
+            "fixed": found.fixed,
+            "saved": found.fixed - bought,
+            "ran_out": found.ran_out,
+            "tied": sorted(result.items[result.tied], key=_numbers_first),
+        }
+
+    def show(self, result: dict[str, Any]) -> None:
+        self.stdout.write(
+            f"Wrote {counted(result['items'], 'item')} to {result['output']}. "
+            f"Bought {result['bought']:,} of {counted(result['stored'], 'answer')}, "
+            f"{result['answers_per_item']:.2f} an item.\n"
+            f"A fixed design of up to {result['most']:,} an item buys {result['fixed']:,}. "
+            f"Saved: {result['saved']:,} ({result['saved'] / result['fixed']:.0%})."
+        )
+        if result["ran_out"]:
+            self.stdout.write(f"Unsettled, with no answer left to buy: {counted(result['ran_out'], 'item')}.")
+        if result["tied"]:
+            self.stdout.write(f"Tied, so left without a label: {counted(len(result['tied']), 'item')}.")
