@@ -42,7 +42,7 @@ def cohen_kappa(
     ratings: Ratings, weights: str | None = None, *, resamples: int = RESAMPLES, seed: int = 0
 ) -> Coefficient:
     """The mean κ of all pairs, each weighted by its overlap. `weights` is None, "linear" or "quadratic"."""
-    return mean_kappa(ratings, weights, 1, resamples, seed).coefficient
+    return mean_kappa(ratings, weighting(ratings.pairable, weights), 1, resamples, seed).coefficient
 
 
 def pairwise_kappa(
@@ -51,7 +51,7 @@ def pairwise_kappa(
     """Every pair of annotators who share `least_overlap` items. Give `resamples` to get intervals."""
     shared, found = ratings.pairable, []
     names = shared.annotators.tolist()
-    for pairs in _all_pairs(shared, _distance(shared, weights)):
+    for pairs in _all_pairs(shared, weighting(shared, weights)):
         for pair in np.flatnonzero(pairs.overlap >= least_overlap).tolist():
             first, second = divmod(int(pairs.key[pair]), len(names))
             overlap, value = int(pairs.overlap[pair]), float(pairs.kappa[pair])
@@ -68,14 +68,13 @@ def pairwise_kappa(
     return found
 
 
-def mean_kappa(ratings: Ratings, weights: str | None, teams: int, resamples: int, seed: int) -> MeanKappa:
+def mean_kappa(ratings: Ratings, distance: Distance, teams: int, resamples: int, seed: int) -> MeanKappa:
     """With several `teams`, annotators are dealt into them at random and only team-mates are compared.
 
     Recomputing every pair in every resample would cost a thousand times the value. So each item's effect
     on the mean is found by leaving it out (the jackknife), and those effects are resampled.
     """
     shared = ratings.pairable
-    distance = _distance(shared, weights)
     if reason := no_chance_model(ratings):
         return MeanKappa(Coefficient.undefined(reason))
     weighted_sum = weight = thin = 0.0
@@ -102,7 +101,7 @@ def _contribution(overlap: Floats, kappa: Floats) -> tuple[Floats, Floats]:
     return np.where(defined, overlap, 0), np.where(defined, overlap * kappa, 0)
 
 
-def _distance(ratings: Ratings, weights: str | None) -> Distance:
+def weighting(ratings: Ratings, weights: str | None) -> Distance:
     if weights is None:
         return Nominal()
     if weights not in ("linear", "quadratic"):
@@ -114,6 +113,8 @@ class _Pairs:
     """κ = 1 − n Σ_items δ(first's, second's) / Σ_items Σ_items δ(first's, second's), for many pairs at once.
 
     `left` and `right` are rows of `ratings` that answer the same item.
+    For each such meeting: its `item`, its `pair`, how far `apart` they are, and its `chance_part`.
+    For each pair: its `key` (first × annotators + second), `overlap`, the two sums, and `kappa`.
     """
 
     def __init__(self, ratings: Ratings, left: Ints, right: Ints, distance: Distance) -> None:

@@ -1,6 +1,7 @@
 """Turns columns of ids, labels and numbers into arrays."""
 
 from collections.abc import Collection
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -12,6 +13,7 @@ from agreement.grouping import Floats, Ints, compact
 
 Column = Collection[Any]
 MISSING = -1
+NUMBER_TYPES = (float, int, Real, Decimal)  # the first two are Real, but quicker to check
 
 
 def is_missing(value: Any) -> bool:
@@ -22,7 +24,10 @@ def is_missing(value: Any) -> bool:
         return True
 
 
-def hashable(value: Any) -> Any:
+def as_label(value: Any) -> Any:
+    """A NumPy scalar as Python's own, and a list or set of labels as a frozenset."""
+    if isinstance(value, np.generic):
+        return value.item()
     return frozenset(value) if isinstance(value, set | list | np.ndarray) else value
 
 
@@ -36,7 +41,7 @@ def label_name(label: Any) -> str:
 
 
 def sort_key(value: Any) -> tuple[bool, Any]:
-    return (False, value) if isinstance(value, Real) else (True, label_name(value))
+    return (False, value) if isinstance(value, NUMBER_TYPES) else (True, label_name(value))
 
 
 def encode(column: Column) -> tuple[NDArray[Any], Ints]:
@@ -57,18 +62,26 @@ def _encode_objects(column: Column) -> tuple[NDArray[Any], Ints]:
     try:
         place = dict.fromkeys(column, MISSING)
     except TypeError:
-        column = [hashable(value) for value in column]
+        column = [as_label(value) for value in column]
         place = dict.fromkeys(column, MISSING)
     kinds = set(map(type, place))
     if kinds in ({str}, {int}):
         known = sorted(place)
     else:
-        present = (value for value in place if not is_missing(value))
-        known = sorted((v.item() if isinstance(v, np.generic) else v for v in present), key=sort_key)
+        known = sorted((as_label(value) for value in place if not is_missing(value)), key=sort_key)
+        _refuse_twins(known)
     place.update(zip(known, range(len(known)), strict=True))
     # pandas hands out a new NaN object each time it is read, and no two of them are equal.
     codes = np.fromiter((place.get(value, MISSING) for value in column), np.int64, len(column))
     return np.fromiter(known, object, len(known)), codes
+
+
+def _refuse_twins(values: list[Any]) -> None:
+    """Joining tables that were read in different ways gives 1 beside "1", which would count as two."""
+    texts = {value for value in values if isinstance(value, str)}
+    for value in values if texts else ():
+        if not isinstance(value, str | frozenset) and (name := label_name(value)) in texts:
+            raise DataError(f"A column holds both {value!r} and the text {name!r}. Give it one type.")
 
 
 def encode_ids(column: Column, what: str) -> tuple[NDArray[Any], Ints]:
@@ -81,7 +94,10 @@ def encode_ids(column: Column, what: str) -> tuple[NDArray[Any], Ints]:
 def numbers(column: Column, what: str) -> Floats:
     """The column as floats, with NaN where a value is missing."""
     try:
-        values = np.asarray(column, float)
+        try:
+            values = np.asarray(column, float)
+        except TypeError:  # pandas' NA
+            values = np.array([np.nan if is_missing(value) else value for value in column], float)
     except (TypeError, ValueError):
         raise DataError(f"Every {what} must be a number.") from None
     if np.isinf(values).any():

@@ -1,11 +1,10 @@
 """The distance that goes with each level of measurement."""
 
 import math
-from numbers import Real
 
 import numpy as np
 
-from agreement.columns import label_name
+from agreement.columns import NUMBER_TYPES, label_name
 from agreement.distances import Distance, Nominal, Squared
 from agreement.errors import DataError
 from agreement.grouping import Floats, share
@@ -28,8 +27,9 @@ def for_level(ratings: Ratings, level: str, hierarchy: Hierarchy | None = None) 
     if level == "ordinal":
         return _mid_rank_distance(ratings)
     if level == "interval":
-        return Squared(_magnitudes(ratings))
-    return _ratio(_magnitudes(ratings)) if level == "ratio" else Nominal()
+        written = _as_numbers(ratings)
+        return Squared(ranks(ratings) if written is None else written)
+    return _ratio(_as_numbers(ratings)) if level == "ratio" else Nominal()
 
 
 def ranks(ratings: Ratings) -> Floats:
@@ -39,19 +39,22 @@ def ranks(ratings: Ratings) -> Floats:
     if ratings.order is not None:
         return np.arange(len(ratings.labels), dtype=float)
     for label in ratings.labels:
-        if not isinstance(label, float | int | Real) or not math.isfinite(label):
+        if isinstance(label, str):
+            raise DataError(f"The label {label!r} is text, not a number, so the labels need an order.")
+        if not isinstance(label, NUMBER_TYPES) or not math.isfinite(label):
             raise DataError(f"The label {label_name(label)!r} is not a number, so the labels need an order.")
     return np.array(ratings.labels, float)
 
 
-def _magnitudes(ratings: Ratings) -> Floats:
-    """Each label as a number. Words with an order count as evenly spaced."""
-    places = ranks(ratings)
+def _as_numbers(ratings: Ratings) -> Floats | None:
+    """Each label as a number, or None if they are words with an order."""
+    if ratings.order is None or ratings.holds_sets:
+        return ranks(ratings)
     try:
         written = np.array(ratings.labels, float)
     except (TypeError, ValueError):
-        return places
-    return written if np.isfinite(written).all() else places
+        return None
+    return written if np.isfinite(written).all() else None
 
 
 def _mid_rank_distance(ratings: Ratings) -> Distance:
@@ -59,7 +62,9 @@ def _mid_rank_distance(ratings: Ratings) -> Distance:
     return Squared(np.cumsum(counts) - counts / 2)
 
 
-def _ratio(x: Floats) -> Distance:
+def _ratio(x: Floats | None) -> Distance:
+    if x is None:
+        raise DataError("Ratio data must be numbers: words have no zero. Use the level 'ordinal'.")
     if (x < 0).any():
         raise DataError("Ratio data cannot be negative. Use the level 'interval'.")
     return Distance(lambda first, second: share(x[first] - x[second], x[first] + x[second], 0) ** 2)

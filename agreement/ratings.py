@@ -1,6 +1,7 @@
 """The long table of (item, annotator, value) that every statistic reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agreement.columns import MISSING, Column, encode, encode_ids, label_name, require_same_length, sort_key
+from agreement.columns import (
+    MISSING,
+    Column,
+    as_label,
+    encode,
+    encode_ids,
+    label_name,
+    require_same_length,
+    sort_key,
+)
 from agreement.errors import DataError
 from agreement.grouping import Bools, Cells, Ints, compact
 
@@ -37,34 +47,26 @@ class Ratings:
         """Rows whose value is None or NaN are left out, and of a repeated answer the last counts.
 
         `order` lists the known labels from low to high, unused ones included.
-        Where the values are sets, it lists their possible members.
+        Where the values are sets, it lists their possible members. An ordered categorical brings its own.
         """
         require_same_length(items, annotators, values)
         item_ids, item = encode_ids(items, "item")
         annotator_ids, annotator = encode_ids(annotators, "annotator")
-        distinct, label = encode(values)
+        if order is None and getattr(getattr(values, "dtype", None), "ordered", False):
+            order = values.dtype.categories  # type: ignore[attr-defined]
+        distinct, label = _encode_labels(values)
         answered = np.flatnonzero(label != MISSING)
         rows = answered[_last_of_each((item * annotator_ids.size + annotator)[answered])]
-        ratings = cls(
-            item_ids,
-            annotator_ids,
-            distinct.tolist(),
-            item,
-            annotator,
-            label,
-            None,
-            answered.size - rows.size,
-        ).select(rows)
-        return ratings if order is None else ratings._in_order(list(order))
+        repeats = answered.size - rows.size
+        ratings = cls(item_ids, annotator_ids, distinct, item, annotator, label, repeats=repeats).select(rows)
+        return ratings if order is None else ratings._in_order([as_label(known) for known in order])
 
     @classmethod
     def from_records(
         cls, records: Iterable[Sequence[Any] | Mapping[str, Any]], order: Iterable[Any] | None = None
     ) -> "Ratings":
-        """From (item, annotator, value) triples, or from mappings with the keys of `from_frame`."""
-        rows = [[r[key] for key in _column_names(r)] if isinstance(r, Mapping) else r for r in records]
-        if any(len(row) != 3 for row in rows):
-            raise DataError("Each record must be (item, annotator, value).")
+        """From (item, annotator, value) triples, or mappings or named tuples with `from_frame`'s names."""
+        rows = [_triple(record) for record in records]
         items, annotators, values = ([row[place] for row in rows] for place in range(3))
         return cls.from_columns(items, annotators, values, order)
 
@@ -148,6 +150,28 @@ class Ratings:
 
 def as_set(label: Any) -> frozenset[Any]:
     return label if isinstance(label, frozenset) else frozenset([label])
+
+
+def _encode_labels(values: Column) -> tuple[list[Any], Ints]:
+    """Among sets, a bare label is the set of that label alone."""
+    distinct, codes = encode(values)
+    labels = distinct.tolist()
+    kinds = set(map(type, labels))
+    if frozenset not in kinds or len(kinds) == 1:
+        return labels, codes
+    sets, recode = encode([as_set(label) for label in labels])
+    return sets.tolist(), np.where(codes == MISSING, MISSING, recode[codes])
+
+
+def _triple(record: Any) -> Sequence[Any]:
+    if hasattr(record, "_asdict"):
+        with suppress(DataError):  # Under other names, its fields are taken in order.
+            return _triple(record._asdict())
+    if isinstance(record, Mapping):
+        return [record[key] for key in _column_names(record)]
+    if isinstance(record, str) or len(record) != 3:
+        raise DataError("Each record must be (item, annotator, value). For a data frame, use from_frame.")
+    return record
 
 
 def _last_of_each(keys: Ints) -> Ints:

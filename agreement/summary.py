@@ -9,9 +9,10 @@ import numpy as np
 
 from agreement.bootstrap import RESAMPLES
 from agreement.coefficient import Coefficient
-from agreement.cohen import THIN_OVERLAP, mean_kappa
+from agreement.cohen import THIN_OVERLAP, mean_kappa, weighting
 from agreement.columns import label_name
 from agreement.confusion import Confusion, most_confused
+from agreement.distances import Distance, Nominal
 from agreement.fleiss import (
     MOST_LABELS_LISTED,
     LabelAgreement,
@@ -21,6 +22,7 @@ from agreement.fleiss import (
     per_label,
 )
 from agreement.krippendorff_alpha import alpha
+from agreement.levels import for_level
 from agreement.ratings import Ratings
 from agreement.set_distances import Hierarchy
 
@@ -31,8 +33,6 @@ FEW_MINORITY_ANSWERS = 50
 
 # Pairs of answers grow with the square of an item's answers. Past this many, Cohen's κ samples the pairs.
 MOST_PAIRS = 3_000_000
-
-_KAPPA_WEIGHTS = {"ordinal": "linear", "interval": "quadratic"}
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ def summarize(
     answers = ratings.pairable.votes.size
     teams = math.ceil((answers * (answers - 1)).sum() / 2 / MOST_PAIRS) or 1
     teams = min(teams, max(1, ratings.pairable.annotators.size // 2))
-    cohen = mean_kappa(ratings, None, teams, resamples, seed)
-    weights = _KAPPA_WEIGHTS.get(level)
+    cohen = mean_kappa(ratings, Nominal(), teams, resamples, seed)
+    weights = _kappa_weights(ratings.pairable, level)
     return Summary(
         level=level,
         items=ratings.items.size,
@@ -99,13 +99,26 @@ def summarize(
     )
 
 
+def _kappa_weights(ratings: Ratings, level: str) -> Distance | None:
+    if level == "interval":
+        return for_level(ratings, level)  # α's own distance, so that both read the same scale
+    return weighting(ratings, "linear") if level == "ordinal" else None
+
+
 def _sample_notes(ratings: Ratings) -> Iterator[str]:
     shared = ratings.pairable.items.size
     if not shared:
         return
-    if shared < FEW_ITEMS:
-        have = "1 item has" if shared == 1 else f"{shared} items have"
-        yield f"Small sample: only {have} two or more answers, so the intervals are likely too narrow."
+    if shared == 1:
+        yield (
+            "Small sample: only 1 item has two or more answers. On one item α is 0 however the answers "
+            "differ, Fleiss' κ depends only on their number, and the intervals mean nothing."
+        )
+    elif shared < FEW_ITEMS:
+        yield (
+            f"Small sample: only {shared} items have two or more answers, "
+            "so the intervals are likely too narrow."
+        )
     if ratings.pairable.votes.count.size == shared:
         yield "Nobody disagreed, so the intervals have no width. More items could still show disagreement."
     if shared < ratings.items.size / 2:

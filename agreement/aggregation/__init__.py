@@ -21,7 +21,8 @@ def aggregate(ratings: Ratings, method: str = "default", gold: Gold | None = Non
     """`gold` maps items to known labels. These are held fixed, and teach the model whom to trust."""
     if method not in METHODS:
         raise DataError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
-    candidates = Candidates(ratings, {} if gold is None else dict(gold), method in ("dawid-skene", "ebcc"))
+    every_label = method in ("dawid-skene", "ebcc")
+    candidates = Candidates(ratings, {} if gold is None else dict(gold), every_label)
     if method == "default":
         method = "blend" if blend.can_blend(candidates) else "one-coin"
     belief = _MODELS[method](candidates) if len(ratings) else candidates.votes

@@ -1,13 +1,14 @@
 """The labels that each item might have. Every method's belief is a probability for each candidate."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from agreement.columns import hashable, is_missing
+from agreement.columns import as_label, is_missing, label_name
+from agreement.errors import DataError
 from agreement.grouping import Bools, Cells, Floats, Ints, compact, spans
 from agreement.ratings import Ratings
 
@@ -31,9 +32,8 @@ class Candidates:
         used, self.answer = compact(ratings.label)
         place = {ratings.labels[label]: index for index, label in enumerate(used.tolist())}
         self.gold_class = np.full(ratings.items.size, -1)
-        for index, item in enumerate(ratings.items.tolist() if gold else []):
-            if not is_missing(label := hashable(gold.get(item))):
-                self.gold_class[index] = place.setdefault(label, len(place))
+        for index, label in _gold_labels(ratings, gold):
+            self.gold_class[index] = place.setdefault(label, len(place))
         self.classes = list(place)
 
         if every_label and 0 < len(ratings) * len(place) <= MOST_LINKS:
@@ -79,6 +79,22 @@ class Candidates:
         if count_unlisted:
             total += (len(self.classes) - self.width) * np.exp(-top)
         return self.hold_gold(odds / total.take(self.item))
+
+
+def _gold_labels(ratings: Ratings, gold: Gold) -> Iterator[tuple[int, Any]]:
+    """The index and the gold label of each answered item that has one."""
+    if not gold:
+        return
+    index = {item: place for place, item in enumerate(ratings.items.tolist())}
+    if index.keys().isdisjoint(gold) and set(map(label_name, index)) & set(map(label_name, gold)):
+        raise DataError("The gold and the answers name their items with different types, such as 1 and '1'.")
+    listed = None if ratings.order is None or ratings.holds_sets else ratings.order
+    for item, place in index.items():
+        if is_missing(label := as_label(gold.get(item))):
+            continue
+        if listed is not None and label not in listed:
+            raise DataError(f"The gold label {label!r} is not among those listed.")
+        yield place, label
 
 
 def settle(update: Callable[[Floats], Floats], belief: Floats, most_rounds: int) -> Floats:

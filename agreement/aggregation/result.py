@@ -23,7 +23,7 @@ class Aggregation:
       overruled   they are unanimous, yet the label is not theirs
       tied        no one label is the most probable
     Aligned with `annotators`:
-      reliability  the expected share of their answers that are right
+      reliability  the expected share of their answers that are right; everyone's, if none can be checked
     """
 
     def __init__(self, method: str, candidates: Candidates, belief: Floats) -> None:

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from itertools import combinations
 
 import krippendorff
@@ -139,6 +140,7 @@ def test_without_the_only_dissenter_alpha_is_undefined():
         ([1, 2], {"level": "fuzzy"}, "Unknown level"),
         ([-1, 2], {"level": "ratio"}, "negative"),
         ([1, float("inf")], {"level": "interval"}, "not a number"),
+        (["1", "2"], {"level": "interval"}, "'1' is text"),
         ([{"a"}, {"b"}], {"level": "ordinal"}, "no order"),
         ("ab", {"level": "hierarchy"}, "go together"),
         ("ab", {"level": "hierarchy", "hierarchy": {"a": None}}, "'b' is not in the hierarchy"),
@@ -148,3 +150,19 @@ def test_without_the_only_dissenter_alpha_is_undefined():
 def test_a_level_that_does_not_fit_is_refused(values, options, message):
     with pytest.raises(DataError, match=message):
         alpha(Ratings.from_columns([1, 1], [1, 2], values), **options)
+
+
+def test_words_have_no_ratios_even_with_an_order():
+    with pytest.raises(DataError, match="no zero"):
+        alpha(ratings_of(["abc", "acc"], order="abc"), "ratio")
+
+
+def test_decimals_are_numbers():
+    matrix = [[Decimal(5 * value) for value in row] for row in TEXTBOOK]
+    assert alpha(ratings_of(matrix), "ordinal").value == pytest.approx(0.815388, abs=5e-7)
+
+
+def test_a_parent_that_is_nan_is_no_parent():
+    ratings = ratings_of([["cat", "oak", "wolf", "dog"], ["dog", "oak", "oak", "dog"]])
+    expected = alpha(ratings, "hierarchy", hierarchy=PARENTS)
+    assert alpha(ratings, "hierarchy", hierarchy=PARENTS | {"oak": np.nan}) == expected

@@ -147,3 +147,7 @@ def test_matches_lme4():
     assert (fit.intercept, fit.item_sd, fit.annotator_sd) == pytest.approx(
         (0.3208, 1.2071, 0.6917), abs=0.001
     )
+
+
+def test_pandas_na_is_missing_in_a_plain_list_too():
+    assert ridits("aaa", [1, pd.NA, 2]) == pytest.approx([0.25, np.nan, 0.75], nan_ok=True)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from collections import namedtuple
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,9 @@ def test_lists_and_sets_of_the_same_members_are_one_label():
         (lambda: Ratings.from_columns([1], [1], ["a"], order="aa"), "twice"),
         (lambda: Ratings.from_records([(1, 2)]), "item, annotator, value"),
         (lambda: Ratings.from_frame(pd.DataFrame({"item": [1]})), "annotator or worker"),
+        (lambda: Ratings.from_records(pd.DataFrame(columns=["sid", "who", "tag"])), "use from_frame"),
+        (lambda: Ratings.from_columns([1, 1], "ab", [2.0, "2"]), "both 2.0 and the text '2'"),
+        (lambda: Ratings.from_columns([1, "1"], "ab", "xx"), "both 1 and the text '1'"),
     ],
 )
 def test_mistakes_are_named(build, message):
@@ -81,3 +85,29 @@ def test_summarizing_needs_no_heavy_library():
         "print({'scipy', 'pandas', 'sklearn', 'django'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "set()"
+
+
+def test_named_tuples_are_read_by_name_where_they_have_the_usual_ones():
+    frame = pd.DataFrame({"worker": ["al"], "item": [7], "label": ["x"]})
+    other_names = namedtuple("Answer", "sentence coder tag")(7, "al", "x")
+    for records in (frame.itertuples(index=False), frame.itertuples(), [other_names]):
+        assert rows(Ratings.from_records(records)) == [(7, "al", "x")]
+
+
+def test_an_ordered_categorical_brings_its_order():
+    scale = ["low", "mid", "high"]
+    values = pd.Series(pd.Categorical(["high", None, "low"], scale, ordered=True))
+    ratings = Ratings.from_columns([1, 2, 3], "aaa", values)
+    assert (ratings.order, rows(ratings)) == (scale, [(1, "a", "high"), (3, "a", "low")])
+    assert Ratings.from_columns([1, 2, 3], "aaa", values, scale[::-1]).order == scale[::-1]
+    assert Ratings.from_columns([1, 2, 3], "aaa", values.cat.as_unordered()).order is None
+
+
+def test_among_sets_a_bare_label_is_a_set_of_one():
+    ratings = Ratings.from_columns([1, 2, 3, 4], "aaaa", ["x", ["x"], None, ["x", "y"]])
+    assert rows(ratings) == [(1, "a", {"x"}), (2, "a", {"x"}), (4, "a", {"x", "y"})]
+
+
+def test_an_order_from_numpy_gives_plain_labels():
+    ratings = Ratings.from_columns([1], "a", [2], order=np.arange(3))
+    assert [type(label) for label in ratings.labels] == [int] * 3

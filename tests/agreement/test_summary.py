@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
 from agreement import (
     LEVELS,
@@ -139,3 +140,17 @@ def test_readings():
         "substantial agreement",
         "almost perfect agreement",
     ]
+
+
+@pytest.mark.parametrize("order", [None, [1, 2, 10]])
+def test_at_the_interval_level_the_weighted_kappa_uses_the_numbers(order):
+    matrix = [[1, 2, 10, 1, 2], [2, 2, 10, 1, 10]]
+    expected = cohen_kappa_score(*matrix, labels=range(1, 11), weights="quadratic")
+    assert summarize(ratings_of(matrix, order), "interval").weighted_kappa.value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("answers", ["xxxxy", "vwxyz"])
+def test_one_item_is_said_to_fix_the_coefficients(answers):
+    found = summarize(ratings_of(answers))
+    assert (found.alpha.value, found.fleiss_kappa.value) == pytest.approx((0, -1 / 4))
+    assert "On one item α is 0" in found.notes[0]
