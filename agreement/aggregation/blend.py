@@ -23,6 +23,9 @@ LEAST_WEIGHT = 0.01
 # Over a half, so that where both models are certain and differ, the one that contains the other decides.
 CONFUSION_SHARE = 0.6
 
+# The prior where people differ no more than chance would make them. Any large number does the same.
+MOST_PRIOR_ANSWERS = 1000
+
 
 def one_coin(candidates: Candidates) -> Floats:
     """A vote weighted by log(a (K − 1) / (1 − a)), for an annotator of accuracy a among K classes."""
@@ -33,7 +36,8 @@ def one_coin(candidates: Candidates) -> Floats:
     def update(belief: Floats) -> Floats:
         hit = belief.take(candidates.chosen) * checked
         by_annotator = totals(annotator, hit)
-        other_hits = (by_annotator + _prior_hits(by_annotator, checked.sum())).take(annotator) - hit
+        prior_hits = PRIOR_ANSWERS * _pooled_accuracy(by_annotator.sum(), checked.sum())
+        other_hits = (by_annotator + prior_hits).take(annotator) - hit
         weight = np.maximum(np.log(wrong_classes * other_hits / (other_answers - other_hits)), LEAST_WEIGHT)
         return candidates.normalise(totals(candidates.chosen, weight, belief.size), count_unlisted=True)
 
@@ -44,7 +48,8 @@ def blend(candidates: Candidates) -> Floats:
     simple = one_coin(candidates)
     # The chance that everyone is wrong is the simple model's: the other has no place for it.
     somebody_right = candidates.cells.total(simple)[candidates.item]
-    return CONFUSION_SHARE * somebody_right * _shrunk_confusion(candidates) + (1 - CONFUSION_SHARE) * simple
+    detailed = somebody_right * _shrunk_confusion(candidates, simple)
+    return CONFUSION_SHARE * detailed + (1 - CONFUSION_SHARE) * simple
 
 
 def can_blend(candidates: Candidates) -> bool:
@@ -52,31 +57,55 @@ def can_blend(candidates: Candidates) -> bool:
     return bool(candidates.cells.size @ candidates.width <= MOST_LINKS)
 
 
-def _prior_hits(hits: Floats, answers: float) -> float:
-    return PRIOR_ANSWERS * (hits.sum() + PRIOR_ANSWERS * PRIOR_ACCURACY) / (answers + PRIOR_ANSWERS)
+def _pooled_accuracy(hits: float, answers: float) -> float:
+    return (hits + PRIOR_ANSWERS * PRIOR_ACCURACY) / (answers + PRIOR_ANSWERS)
 
 
-def _shrunk_confusion(candidates: Candidates) -> Floats:
-    """Dawid-Skene, with each confusion row drawn toward the annotator's overall accuracy."""
+def _alikeness(links: ConfusionEntries, belief: Floats) -> float:
+    """How many answers everyone's accuracy is worth as a prior for one row of a confusion matrix.
+
+    This is the beta-binomial's moment estimate. If the rows' true accuracies have the mean g and the
+    variance ρ g (1 − g), the prior is worth 1 / ρ − 1 answers. A row counts each answer by the belief q in
+    its class, so with n = Σ q its hits vary about n g by g (1 − g) (Σ q² + ρ (n² − Σ q²)).
+    """
+    row, q = links.row.take(links.entry), belief.take(links.candidate)
+    answers, by_chance = totals(row, q), totals(row, q**2)
+    hits = totals(row, q * links.on_diagonal.take(links.entry))
+    pooled = (hits.sum() + 1) / (answers.sum() + 2)
+    weight = 1 / (answers + 1)  # so that the busiest annotator does not decide alone
+    excess = weight @ ((hits - answers * pooled) ** 2 / (pooled * (1 - pooled)) - by_chance)
+    if excess <= 0:
+        return MOST_PRIOR_ANSWERS
+    return float(min(weight @ (answers**2 - by_chance) / excess - 1, MOST_PRIOR_ANSWERS))
+
+
+def _shrunk_confusion(candidates: Candidates, first_guess: Floats) -> Floats:
+    """Dawid-Skene, with each row drawn toward the annotator's accuracy, and that toward everyone's.
+
+    The pull grows where people look alike. Otherwise the noise in each one's matrix would be taken for
+    skill, and over many answers to an item it would outweigh the votes.
+    """
     if candidates.width.max() == 1:
         return candidates.vote_shares()
     links = ConfusionEntries(candidates, np.flatnonzero(candidates.checked))
     annotator = links.annotator[links.row]
     answers = totals(candidates.ratings.annotator, candidates.checked)
     classes = len(candidates.classes)
-    row_prior = classes + 3  # as strong as Dawid-Skene's usual 4 on the diagonal and 1 elsewhere
+    alikeness = _alikeness(links, first_guess)
+    accuracy_prior = max(PRIOR_ANSWERS, alikeness)
+    row_prior = max(classes + 3, alikeness)  # at least Dawid-Skene's usual 4 on the diagonal and 1 elsewhere
     class_prior = totals(candidates.label, candidates.vote_shares()) + 1
 
     def update(belief: Floats) -> Floats:
         own = belief.take(links.candidate)
         counts = totals(links.entry, own)
         hits = totals(annotator, counts * links.on_diagonal, answers.size)
-        accuracy = ((hits + _prior_hits(hits, answers.sum())) / (answers + PRIOR_ANSWERS))[annotator]
+        prior_hits = accuracy_prior * _pooled_accuracy(hits.sum(), answers.sum())
+        accuracy = ((hits + prior_hits) / (answers + accuracy_prior))[annotator]
         prior = row_prior * np.where(links.on_diagonal, accuracy, (1 - accuracy) / (classes - 1))
-        chance = (prior + counts).take(links.entry)
-        chance -= own
-        own -= (row_prior + totals(links.row, counts))[links.row].take(links.entry)
-        chance /= np.negative(own, out=own)
+        # The chance of each answer given each candidate, without the item itself: entry / row total.
+        chance = (prior + counts).take(links.entry) - own
+        chance /= (row_prior + totals(links.row, counts))[links.row].take(links.entry) - own
         log_odds = totals(links.candidate, np.log(chance, out=chance), belief.size)
         shares = class_prior + totals(candidates.label, belief)
         return candidates.normalise(log_odds + np.log(shares).take(candidates.label))

@@ -70,6 +70,14 @@ def test_gold_is_held_and_overruling_is_flagged(method):
     assert result.overruled.tolist() == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("gold", "message"), [({"0": "y"}, "different types"), ({0: "Y"}, "'Y' is not among")]
+)
+def test_gold_that_cannot_be_meant_is_refused(gold, message):
+    with pytest.raises(DataError, match=message):
+        aggregate(ratings_of(["xy", "xy"], order="xy"), gold=gold)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_degenerate_tables(method):
     assert aggregate(ratings_of([]), method).labels == []
@@ -104,6 +112,20 @@ def test_with_three_experts_on_twenty_items_the_default_follows_the_vote(labels)
         both = zip(aggregate(ratings).labels, aggregate(ratings, "majority").labels, strict=True)
         followed += [ours == vote for ours, vote in both if vote is not None]
     assert np.mean(followed) > 0.995
+
+
+@pytest.mark.parametrize(
+    ("people", "knowing", "items", "labels", "most_lost"),
+    [(300, 0.07, 40, 3, 0.05), (30, 0.25, 20, 5, 0.02), (3, 0.4, 20, 2, 0.02)],
+)
+def test_the_default_does_not_take_noise_for_skill_among_equals(people, knowing, items, labels, most_lost):
+    """Among equals nothing beats the vote, so all that a model can do is lose little."""
+    gains = []
+    for seed in range(30):
+        matrix, truth = simulate(seed, [knowing] * people, items, labels)
+        ratings = ratings_of(matrix)
+        gains.append(accuracy(aggregate(ratings), truth) - accuracy(aggregate(ratings, "majority"), truth))
+    assert np.mean(gains) > -most_lost
 
 
 def test_the_default_sees_through_a_shared_bias():
