@@ -1,7 +1,9 @@
 """Reads the files that `agree` and `aggregate` work on."""
 
 import re
+import shlex
 import sys
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,6 +25,9 @@ NUMERIC_LEVELS = ("ordinal", "interval", "ratio")
 # Data frames write a column of whole numbers as 1.0, 2.0 once it has a gap.
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
 
+# R, SAS, databases and people write these for "no answer". They can also be real labels.
+_PLACEHOLDERS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "-", "."}
+
 
 def add_file_arguments(parser: CommandParser) -> None:
     parser.add_argument(
@@ -35,6 +40,16 @@ def add_file_arguments(parser: CommandParser) -> None:
     )
 
 
+def add_missing_argument(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a cell that means no answer, such as NA",
+    )
+
+
 @contextmanager
 def blaming(path: Path) -> Iterator[None]:
     try:
@@ -44,7 +59,7 @@ def blaming(path: Path) -> Iterator[None]:
 
 
 class Spellings:
-    """Labels that differ only in case or spacing are one label, under its most common spelling."""
+    """Labels that differ only in case, spacing or Unicode form are one, under the most common spelling."""
 
     def __init__(self, typed: Iterable[str]) -> None:
         counts = Counter(typed)
@@ -58,12 +73,14 @@ class Spellings:
     @staticmethod
     def _key(text: str) -> str:
         whole = _WHOLE_NUMBER.fullmatch(text.strip())
-        return whole[1] if whole else fold(text)
+        return whole[1] if whole else fold(unicodedata.normalize("NFC", text))
 
 
-def read_ratings(path: Path, column: str, level: str = "nominal", order: Sequence[str] = ()) -> Ratings:
-    """`order` lists the known labels, and its spellings are the ones kept."""
-    items, annotators, cells, first_place = _read_columns(path, column)
+def read_ratings(
+    path: Path, column: str, level: str = "nominal", order: Sequence[str] = (), missing: Iterable[str] = ()
+) -> Ratings:
+    """`order` lists the known labels, and its spellings are the ones kept. `missing` cells are no answers."""
+    items, annotators, cells, first_place = _read_columns(path, column, set(map(fold, missing)))
     members = {cell: _members(cell, level, place) for cell, place in first_place.items()}
     spell = Spellings(order or (member for cell in cells for member in members[cell]))
     known = _as_labels(order, level, spell)
@@ -83,6 +100,14 @@ def read_ratings(path: Path, column: str, level: str = "nominal", order: Sequenc
     return ratings
 
 
+def point_out_placeholders(path: Path, ratings: Ratings) -> None:
+    """A mark for "not rated" that counts as a label changes every figure. One that is listed is meant."""
+    for label in ratings.members if ratings.order is None else ():
+        if isinstance(label, str) and fold(label) in _PLACEHOLDERS:
+            advice = f"If it means no answer, add --missing {shlex.quote(label)}"
+            print(f"{path.name}: {label!r} counts as a label. {advice}", file=sys.stderr)
+
+
 def read_mapping(path: Path, key: str, value: str) -> dict[str, str]:
     """Two columns of a table as trimmed text, such as each item's gold label."""
     found: dict[str, str] = {}
@@ -99,14 +124,16 @@ def _text(cell: Any) -> str:
     return "" if cell is None else str(cell).strip()
 
 
-def _read_columns(path: Path, column: str) -> tuple[list[str], list[str], list[Any], dict[Any, str]]:
+def _read_columns(
+    path: Path, column: str, missing: set[str]
+) -> tuple[list[str], list[str], list[Any], dict[Any, str]]:
     """Items, annotators and answers, and where each distinct answer first stands."""
     items, annotators, cells = [], [], []
     first_place: dict[Any, str] = {}
     for row in read_answers(path, [column]):
         typed = row.cells.get(column)
         cell = tuple(map(_text, typed)) if isinstance(typed, list) else _text(typed)
-        if cell == "":
+        if cell == "" or (missing and isinstance(cell, str) and fold(cell) in missing):
             continue
         for name in ("item", "annotator"):
             if not row.cells[name]:
@@ -141,5 +168,5 @@ def _number(text: str, level: str, place: str) -> float:
     except InputError as error:
         raise InputError(
             f"{place}: {error}. At the {level} level, labels are numbers or are listed from low to high "
-            "with --order, and a missing answer is an empty cell."
+            "with --order, and a missing answer is an empty cell or is named with --missing."
         ) from None

@@ -186,3 +186,30 @@ def test_the_commands_create_no_data_folder(table, tmp_path):
         command = [sys.executable, ROOT / "manage.py", *arguments, table(ANSWERS)]
         subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["answers.csv", "labels.csv"]
+
+
+def test_an_accent_is_the_same_however_it_is_encoded(agree, table):
+    found = agree(table([(1, "a", "tr\u00e8s"), (1, "b", "tre\u0300s"), (2, "a", "peu"), (2, "b", "peu")]))
+    assert found["alpha"]["value"] == 1
+
+
+def test_a_mark_for_not_rated_is_pointed_out_and_can_be_left_out(sluice, table, tmp_path):
+    name = table(
+        [(1, 1, 1, "NA"), (2, 1, 1, 1), (3, 2, "-", 2), (4, "na", "NA", "")], ["item", "a", "b", "c"]
+    )
+    for command in (["agree"], ["aggregate", "-o", "labels.csv"]):
+        assert "'NA' counts as a label. If it means no answer, add --missing NA" in sluice(*command, name)[2]
+    missing = ["--missing", "NA", "--missing", "-"]
+    _, output, notice = sluice("agree", name, *missing, "--json")
+    assert (json.loads(output)["alpha"]["value"], notice) == (1, "")
+    gold = table([(1, "NA"), (2, 1)], ["item", "label"], "gold.csv")
+    sluice("aggregate", name, *missing, "--method", "majority", "--gold", gold, "-o", "labels.csv")
+    assert (tmp_path / "labels.csv").read_text().split()[1:] == ["1,1,1.0", "2,1,1.0", "3,2,1.0"]
+    assert sluice("agree", name, "--order", "1,2,NA,-")[2] == ""
+
+
+def test_aggregate_points_out_gold_that_does_not_meet_the_answers(sluice, table):
+    gold = table([(1, "yse"), (7, "no")], ["item", "label"], "gold.csv")
+    notice = sluice("aggregate", table([(1, "a", "yes"), (2, "a", "no")]), "--gold", gold, "-o", "out.csv")[2]
+    assert "left out 1 item that nobody answered" in notice
+    assert "no annotator ever chose 'yse'" in notice

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -6,9 +7,17 @@ from django.core.management.base import CommandParser
 from agreement import METHODS, Aggregation, Ratings, aggregate
 from annotation_app.management.agreement_table import counted
 from annotation_app.management.base import SluiceCommand
-from annotation_app.management.rating_files import Spellings, add_file_arguments, read_mapping, read_ratings
+from annotation_app.management.rating_files import (
+    Spellings,
+    add_file_arguments,
+    add_missing_argument,
+    point_out_placeholders,
+    read_mapping,
+    read_ratings,
+)
 from proxy_tasks.corpora.writing import write_table
 from proxy_tasks.errors import InputError
+from proxy_tasks.questions.choice import fold
 
 COLUMNS = ["item", "label", "confidence"]
 ITEMS_NAMED = 5
@@ -19,6 +28,7 @@ class Command(SluiceCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_file_arguments(parser)
+        add_missing_argument(parser)
         parser.add_argument("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
         parser.add_argument("--method", choices=METHODS, default="default")
         parser.add_argument("--gold", type=Path, metavar="FILE", help="a table of item and label, held fixed")
@@ -27,11 +37,14 @@ class Command(SluiceCommand):
         output = options["output"]
         if any(given and given.resolve() == output.resolve() for given in (options["file"], options["gold"])):
             raise InputError(f"{output}: the labels would replace this input. Choose another name.")
-        ratings = read_ratings(options["file"], options["column"])
-        result = aggregate(ratings, options["method"], _read_gold(options["gold"], ratings))
+        ratings = read_ratings(options["file"], options["column"], missing=options["missing"])
+        result = aggregate(
+            ratings, options["method"], _read_gold(options["gold"], ratings, options["missing"])
+        )
         rows = zip(result.items.tolist(), result.labels, result.confidence.round(6).tolist(), strict=True)
         in_order = sorted(rows, key=lambda row: _numbers_first(row[0]))
         write_table(output, COLUMNS, (dict(zip(COLUMNS, row, strict=True)) for row in in_order))
+        point_out_placeholders(options["file"], ratings)
         return {"output": str(output), **_outcome(result)}
 
     def show(self, result: dict[str, Any]) -> None:
@@ -48,13 +61,21 @@ class Command(SluiceCommand):
                 self.stdout.write(f"{what}: {len(items):,} ({', '.join(items[:ITEMS_NAMED])}{more}).")
 
 
-def _read_gold(path: Path | None, ratings: Ratings) -> dict[str, str]:
+def _read_gold(path: Path | None, ratings: Ratings, missing: list[str]) -> dict[str, str]:
     if path is None:
         return {}
     spell = Spellings(ratings.labels)
-    gold = {item: spell(label) for item, label in read_mapping(path, "item", "label").items() if label}
-    if gold.keys().isdisjoint(ratings.items):
+    blank = {"", *map(fold, missing)}
+    typed = {
+        item: text for item, text in read_mapping(path, "item", "label").items() if fold(text) not in blank
+    }
+    gold = {item: spell(typed[item]) for item in ratings.items.tolist() if item in typed}
+    if not gold:
         raise InputError(f"{path.name}: none of its items has an answer.")
+    if unanswered := len(typed) - len(gold):
+        print(f"{path.name}: left out {counted(unanswered, 'item')} that nobody answered.", file=sys.stderr)
+    if unused := sorted(set(gold.values()).difference(ratings.labels)):
+        print(f"{path.name}: no annotator ever chose {', '.join(map(repr, unused)):.200}.", file=sys.stderr)
     return gold
 
 

@@ -10,7 +10,9 @@ from annotation_app.management.base import SluiceCommand
 from annotation_app.management.rating_files import (
     Spellings,
     add_file_arguments,
+    add_missing_argument,
     blaming,
+    point_out_placeholders,
     read_mapping,
     read_ratings,
 )
@@ -24,6 +26,7 @@ class Command(SluiceCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_file_arguments(parser)
+        add_missing_argument(parser)
         parser.add_argument(
             "--level",
             choices=LEVELS,
@@ -41,7 +44,7 @@ class Command(SluiceCommand):
         if (level == "hierarchy") != bool(options["hierarchy"]):
             raise InputError("--level hierarchy and --hierarchy FILE go together.")
         order = [label.strip() for label in options["order"].split(",") if label.strip()]
-        ratings = read_ratings(options["file"], options["column"], level, order)
+        ratings = read_ratings(options["file"], options["column"], level, order, options["missing"])
         hierarchy = None
         if options["hierarchy"]:
             spell, parents = Spellings(ratings.labels), read_mapping(options["hierarchy"], "label", "parent")
@@ -51,6 +54,7 @@ class Command(SluiceCommand):
                 ratings, level, hierarchy=hierarchy, resamples=options["resamples"], seed=options["seed"]
             )
             without = alpha_without_each(ratings, level, hierarchy=hierarchy)
+        point_out_placeholders(options["file"], ratings)
         return {
             **summary.as_dict(),
             "alpha_without": {name: found.as_dict() for name, found in without.items()},
