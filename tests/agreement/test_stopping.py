@@ -166,6 +166,13 @@ def test_the_command_writes_labels_and_counts_the_saving(sluice, table, tmp_path
     assert "Saved: 2 (29%)" in sluice("replay", "answers.csv", "--most", "4", "-o", "out.csv")[1]
 
 
+def test_a_cell_named_as_missing_is_never_bought(sluice, table, tmp_path):  # noqa: F811
+    arguments = ("replay", table([(1, "a", "yes"), (1, "b", "NA")]), "-o", "out.csv")
+    assert "--missing NA" in sluice(*arguments)[2]
+    sluice(*arguments, "--missing", "NA")
+    assert read(tmp_path / "out.csv")[1:] == [["1", "yes", "1"]]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

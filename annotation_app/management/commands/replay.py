@@ -8,7 +8,12 @@ from agreement.stopping import LEAST, MOST, THRESHOLD, check_setting
 from annotation_app.management.agreement_table import counted
 from annotation_app.management.base import SluiceCommand
 from annotation_app.management.commands.aggregate import _numbers_first
-from annotation_app.management.rating_files import add_file_arguments, read_ratings
+from annotation_app.management.rating_files import (
+    add_file_arguments,
+    add_missing_argument,
+    point_out_placeholders,
+    read_ratings,
+)
 from proxy_tasks.corpora.writing import write_table
 from proxy_tasks.errors import InputError
 
@@ -20,6 +25,7 @@ class Command(SluiceCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_file_arguments(parser)
+        add_missing_argument(parser)
         parser.add_argument("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
         for name, default, meaning in (
             ("--seed", 0, "sets the order in which answers are bought"),
@@ -40,12 +46,13 @@ class Command(SluiceCommand):
             check_setting(**setting)
         except DataError as error:
             raise InputError(str(error)) from None
-        stored = read_ratings(options["file"], options["column"])
+        stored = read_ratings(options["file"], options["column"], missing=options["missing"])
         found = replay(stored, **setting, seed=options["seed"])
         result, bought = found.result, len(found.bought)
         rows = zip(result.items.tolist(), result.labels, result.answers.tolist(), strict=True)
         in_order = sorted(rows, key=lambda row: _numbers_first(row[0]))
         write_table(output, COLUMNS, (dict(zip(COLUMNS, row, strict=True)) for row in in_order))
+        point_out_placeholders(options["file"], stored)
         return {
             "output": str(output),
             "seed": options["seed"],
