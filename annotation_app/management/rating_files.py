@@ -3,7 +3,6 @@
 import re
 import shlex
 import sys
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -73,7 +72,7 @@ class Spellings:
     @staticmethod
     def _key(text: str) -> str:
         whole = _WHOLE_NUMBER.fullmatch(text.strip())
-        return whole[1] if whole else fold(unicodedata.normalize("NFC", text))
+        return whole[1] if whole else fold(text)
 
 
 def read_ratings(

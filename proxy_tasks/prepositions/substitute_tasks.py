@@ -1,7 +1,6 @@
 """Two crowds: one writes replacements for a preposition, and the next ticks those that keep the meaning."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
 import msgspec
@@ -122,15 +121,11 @@ class SubstituteSelection(SubstituteTask, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _ = self.lists, self.unwanted  # Checks them.
-
-    @cached_property
-    def lists(self) -> dict[str, list[str]]:
-        return {parse_phrases([word])[0]: parse_phrases(listed) for word, listed in self.substitutes.items()}
-
-    @cached_property
-    def unwanted(self) -> set[str]:
-        return set(parse_phrases(self.left_out))
+        folded: dict[str, list[str]] = {}
+        for word, listed in self.substitutes.items():
+            folded.setdefault(parse_phrases([word])[0], []).extend(listed)
+        self.substitutes = {word: parse_phrases(listed) for word, listed in folded.items()}
+        self.left_out = parse_phrases(self.left_out)
 
     def questions(self) -> Sequence[Question]:
         prompt = "Which of these could replace {target} and keep the meaning?"
@@ -142,7 +137,7 @@ class SubstituteSelection(SubstituteTask, kw_only=True):
 
     def for_word(self, word: str, fields: Mapping[str, Any]) -> dict[str, Any]:
         # In alphabetical order, which says nothing of how often each was written.
-        options = {*fields.get("options", ()), *self.lists.get(word, ())} - self.unwanted - {word}
+        options = {*fields.get("options", ()), *self.substitutes.get(word, ())} - {*self.left_out, word}
         return {"replaces": word, "options": sorted(options)}
 
     def actions(self) -> list[type[Action]]:

@@ -1,5 +1,6 @@
 """Pick one option."""
 
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from functools import cached_property
@@ -36,7 +37,7 @@ Options = Annotated[
 
 
 def fold(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
 
 
 def _as_number(text: str) -> float | None:

@@ -1,4 +1,3 @@
-import csv
 import gzip
 import json
 import os
@@ -8,38 +7,10 @@ import sys
 import pytest
 
 from agreement import alpha
-from annotation_app.cli import main
 from tests.agreement.samples import TEXTBOOK, ratings_of, records, shuffled, simulate
 from tests.needs import ROOT
 
 ANSWERS = [(item, f"coder{who}", int(value)) for item, who, value in records(TEXTBOOK) if value == value]
-HEADER = ("item", "annotator", "label")
-
-
-@pytest.fixture
-def sluice(tmp_path, monkeypatch, capsys):
-    """Runs a command in an empty folder, and gives (exit code, standard output, standard error)."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["sluice", *arguments])
-        try:
-            main()
-        except SystemExit as stop:
-            return stop.code, *capsys.readouterr()
-        return 0, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def table(tmp_path):
-    def write(rows, header=HEADER, name="answers.csv"):
-        with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([header, *rows])
-        return name
-
-    return write
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ import pytest
 from agreement import DataError, Ratings, aggregate, replay, replaying, unsettled
 from agreement.replaying import buying_order
 from tests.agreement.samples import ratings_of, records, shuffled, simulate
-from tests.agreement.test_commands import sluice, table  # noqa: F401 (fixtures)
 from tests.needs import ROOT, reference
 
 MIXED = [0.9, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.2, 0.0]
@@ -151,7 +150,7 @@ def test_real_crowds_cost_under_2_9_answers_and_beat_a_majority_of_five():
     assert np.mean(accuracies) > 0.794
 
 
-def test_the_command_writes_labels_and_counts_the_saving(sluice, table, tmp_path):  # noqa: F811
+def test_the_command_writes_labels_and_counts_the_saving(sluice, table, tmp_path):
     rows = [(10, who, "yes") for who in "abcde"] + [(9, "f", "yes"), (9, "g", "no"), (2, "a", "no")]
     code, output, _ = sluice("replay", table(rows), "--most", "4", "-o", "out.csv", "--json")
     assert code == 0
@@ -166,7 +165,7 @@ def test_the_command_writes_labels_and_counts_the_saving(sluice, table, tmp_path
     assert "Saved: 2 (29%)" in sluice("replay", "answers.csv", "--most", "4", "-o", "out.csv")[1]
 
 
-def test_a_cell_named_as_missing_is_never_bought(sluice, table, tmp_path):  # noqa: F811
+def test_a_cell_named_as_missing_is_never_bought(sluice, table, tmp_path):
     arguments = ("replay", table([(1, "a", "yes"), (1, "b", "NA")]), "-o", "out.csv")
     assert "--missing NA" in sluice(*arguments)[2]
     sluice(*arguments, "--missing", "NA")
@@ -182,13 +181,13 @@ def test_a_cell_named_as_missing_is_never_bought(sluice, table, tmp_path):  # no
         (["-o", "answers.csv"], "would replace this input"),
     ],
 )
-def test_a_mistake_gets_one_message(sluice, table, options, message):  # noqa: F811
+def test_a_mistake_gets_one_message(sluice, table, options, message):
     code, output, problem = sluice("replay", table(ROWS), "-o", "out.csv", *options)
     assert (code, output, problem.count("\n")) == (1, "", 1)
     assert message in problem
 
 
-def test_the_command_needs_no_database_and_repeats_in_another_process(table, tmp_path):  # noqa: F811
+def test_the_command_needs_no_database_and_repeats_in_another_process(table, tmp_path):
     subprocess.run(
         [sys.executable, ROOT / "manage.py", "replay", table(ROWS), "--seed", "5", "-o", "out.csv"],
         cwd=tmp_path,

@@ -7,6 +7,12 @@ from django.core.management.base import CommandParser
 from agreement import METHODS, Aggregation, Ratings, aggregate
 from annotation_app.management.agreement_table import counted
 from annotation_app.management.base import SluiceCommand
+from annotation_app.management.label_files import (
+    add_output_argument,
+    in_order,
+    refuse_to_replace,
+    write_labels,
+)
 from annotation_app.management.rating_files import (
     Spellings,
     add_file_arguments,
@@ -15,11 +21,9 @@ from annotation_app.management.rating_files import (
     read_mapping,
     read_ratings,
 )
-from proxy_tasks.corpora.writing import write_table
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions.choice import fold
 
-COLUMNS = ["item", "label", "confidence"]
 ITEMS_NAMED = 5
 
 
@@ -29,21 +33,18 @@ class Command(SluiceCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_file_arguments(parser)
         add_missing_argument(parser)
-        parser.add_argument("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
+        add_output_argument(parser)
         parser.add_argument("--method", choices=METHODS, default="default")
         parser.add_argument("--gold", type=Path, metavar="FILE", help="a table of item and label, held fixed")
 
     def run(self, **options: Any) -> dict[str, Any]:
         output = options["output"]
-        if any(given and given.resolve() == output.resolve() for given in (options["file"], options["gold"])):
-            raise InputError(f"{output}: the labels would replace this input. Choose another name.")
+        refuse_to_replace(output, options["file"], options["gold"])
         ratings = read_ratings(options["file"], options["column"], missing=options["missing"])
         result = aggregate(
             ratings, options["method"], _read_gold(options["gold"], ratings, options["missing"])
         )
-        rows = zip(result.items.tolist(), result.labels, result.confidence.round(6).tolist(), strict=True)
-        in_order = sorted(rows, key=lambda row: _numbers_first(row[0]))
-        write_table(output, COLUMNS, (dict(zip(COLUMNS, row, strict=True)) for row in in_order))
+        write_labels(output, result, "confidence", result.confidence.round(6).tolist())
         point_out_placeholders(options["file"], ratings)
         return {"output": str(output), **_outcome(result)}
 
@@ -79,17 +80,13 @@ def _read_gold(path: Path | None, ratings: Ratings, missing: list[str]) -> dict[
     return gold
 
 
-def _numbers_first(item: str) -> tuple[bool, int, str]:
-    return not item.isdigit(), len(item) if item.isdigit() else 0, item
-
-
 def _outcome(result: Aggregation) -> dict[str, Any]:
     return {
         "method": result.method,
         "items": result.items.size,
         "unanimous": int(result.unanimous.sum()),
-        "tied": sorted(result.items[result.tied], key=_numbers_first),
-        "overruled": sorted(result.items[result.overruled], key=_numbers_first),
+        "tied": in_order(result.items[result.tied]),
+        "overruled": in_order(result.items[result.overruled]),
         "reliability": dict(
             zip(result.annotators.tolist(), result.reliability.round(6).tolist(), strict=True)
         ),

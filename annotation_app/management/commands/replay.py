@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -7,17 +6,19 @@ from agreement import DataError, replay
 from agreement.stopping import LEAST, MOST, THRESHOLD, check_setting
 from annotation_app.management.agreement_table import counted
 from annotation_app.management.base import SluiceCommand
-from annotation_app.management.commands.aggregate import _numbers_first
+from annotation_app.management.label_files import (
+    add_output_argument,
+    in_order,
+    refuse_to_replace,
+    write_labels,
+)
 from annotation_app.management.rating_files import (
     add_file_arguments,
     add_missing_argument,
     point_out_placeholders,
     read_ratings,
 )
-from proxy_tasks.corpora.writing import write_table
 from proxy_tasks.errors import InputError
-
-COLUMNS = ["item", "label", "answers"]
 
 
 class Command(SluiceCommand):
@@ -26,7 +27,7 @@ class Command(SluiceCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_file_arguments(parser)
         add_missing_argument(parser)
-        parser.add_argument("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
+        add_output_argument(parser)
         for name, default, meaning in (
             ("--seed", 0, "sets the order in which answers are bought"),
             ("--least", LEAST, "the least answers for an item"),
@@ -39,8 +40,7 @@ class Command(SluiceCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         output = options["output"]
-        if options["file"].resolve() == output.resolve():
-            raise InputError(f"{output}: the labels would replace this input. Choose another name.")
+        refuse_to_replace(output, options["file"])
         setting = {name: options[name] for name in ("least", "most", "threshold")}
         try:
             check_setting(**setting)
@@ -49,9 +49,7 @@ class Command(SluiceCommand):
         stored = read_ratings(options["file"], options["column"], missing=options["missing"])
         found = replay(stored, **setting, seed=options["seed"])
         result, bought = found.result, len(found.bought)
-        rows = zip(result.items.tolist(), result.labels, result.answers.tolist(), strict=True)
-        in_order = sorted(rows, key=lambda row: _numbers_first(row[0]))
-        write_table(output, COLUMNS, (dict(zip(COLUMNS, row, strict=True)) for row in in_order))
+        write_labels(output, result, "answers", result.answers.tolist())
         point_out_placeholders(options["file"], stored)
         return {
             "output": str(output),
@@ -64,7 +62,7 @@ class Command(SluiceCommand):
             "fixed": found.fixed,
             "saved": found.fixed - bought,
             "ran_out": found.ran_out,
-            "tied": sorted(result.items[result.tied], key=_numbers_first),
+            "tied": in_order(result.items[result.tied]),
         }
 
     def show(self, result: dict[str, Any]) -> None:
