@@ -15,7 +15,7 @@ from proxy_tasks.questions.base import parse_cell
 from proxy_tasks.task import Record, Task
 
 INSTANCE_COLUMNS = ("start", "end", "target", *CONTEXT_COLUMNS)
-EXPERT = "expert_supersense"
+KNOWN = "known_supersense"
 
 
 class PrepositionTask(Task, kw_only=True):
@@ -57,16 +57,16 @@ class ProxyTask(PrepositionTask, kw_only=True):
     """A task whose supersense is inferred. A label that a target already has only serves as a check."""
 
     reference_task = "supersense"
-    renamed_columns = {"supersense": EXPERT}
+    renamed_columns = {"supersense": KNOWN}
 
     def read_fields(self, text: str, cells: Mapping[str, Any]) -> dict[str, Any]:
-        known = {EXPERT: parse_cell(cells, EXPERT, parse_supersense)} if cell(cells, EXPERT) else {}
+        known = {KNOWN: parse_cell(cells, KNOWN, parse_supersense)} if cell(cells, KNOWN) else {}
         return super().read_fields(text, cells) | known
 
     def read_sentences(self, sentences: Iterable[Sentence]) -> Iterator[Record]:
         for kind, row in super().read_sentences(sentences):
             if "supersense" in row.cells:
-                row.cells[EXPERT] = row.cells.pop("supersense")
+                row.cells[KNOWN] = row.cells.pop("supersense")
             yield kind, row
 
 

@@ -11,7 +11,7 @@ from proxy_tasks.analysis import Analysis
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.errors import InputError
 from proxy_tasks.prepositions import rounds
-from proxy_tasks.prepositions.base_task import EXPERT, INSTANCE_COLUMNS, ProxyTask, instance_of
+from proxy_tasks.prepositions.base_task import INSTANCE_COLUMNS, KNOWN, ProxyTask, instance_of
 from proxy_tasks.prepositions.hierarchy import parse_supersense
 from proxy_tasks.prepositions.instances import cell
 from proxy_tasks.prepositions.neighbors_page import neighbors_page
@@ -63,7 +63,7 @@ class NeighborSelection(ProxyTask, kw_only=True):
     summary = (
         "Annotators pick the sentence where a preposition is used the same way, which lends its supersense."
     )
-    item_columns = (*INSTANCE_COLUMNS, EXPERT, *SHAPES, rounds.FOLLOWS)
+    item_columns = (*INSTANCE_COLUMNS, KNOWN, *SHAPES, rounds.FOLLOWS)
     prepared_columns = tuple(SHAPES)
     working_columns = (*SHAPES, rounds.FOLLOWS)
     inferred = ("supersense",)

@@ -9,7 +9,7 @@ import numpy as np
 
 from proxy_tasks.analysis import counted
 from proxy_tasks.answers import Answers, Gold
-from proxy_tasks.prepositions.base_task import EXPERT, instance_of
+from proxy_tasks.prepositions.base_task import KNOWN, instance_of
 from proxy_tasks.prepositions.questions import NONE
 from proxy_tasks.prepositions.votes import Outcome, Vote, combine, four_cases, leaders
 from proxy_tasks.workshop import Action, Workshop
@@ -122,9 +122,9 @@ def conclude(workshop: Workshop, answers: Answers, *, combined: bool) -> dict[st
 def _outcomes(found: list[Target]) -> Iterator[Outcome]:
     for first in (target.first for target in found):
         tagger: Mapping[str, float] = first.cells.get("tagger", {})
-        if first.is_complete and tagger and EXPERT in first.cells:
+        if first.is_complete and tagger and KNOWN in first.cells:
             yield Outcome(
-                first.cells[EXPERT], max(sorted(tagger), key=tagger.__getitem__), first.shown, first.chosen
+                first.cells[KNOWN], max(sorted(tagger), key=tagger.__getitem__), first.shown, first.chosen
             )
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from proxy_tasks.analysis import counted
 from proxy_tasks.errors import InputError
-from proxy_tasks.prepositions.base_task import EXPERT
+from proxy_tasks.prepositions.base_task import KNOWN
 from proxy_tasks.prepositions.instances import preposition, sentence_key
 from proxy_tasks.prepositions.reference import gold_corpus
 from proxy_tasks.prepositions.substitutes import Pooling, pool
@@ -33,7 +33,7 @@ def reference_rows(
     targets = [cells for cells in items if FROM_REFERENCE not in cells]
     words, sentences = set(map(preposition, targets)), set(map(sentence_key, targets))
     rows = [
-        {**instance, "id": f"reference:{instance['id']}", EXPERT: label, FROM_REFERENCE: "yes"}
+        {**instance, "id": f"reference:{instance['id']}", KNOWN: label, FROM_REFERENCE: "yes"}
         for instance, label in zip(*gold_corpus(workshop.reference()), strict=True)
         if preposition(instance) in words and sentence_key(instance) not in sentences
     ]

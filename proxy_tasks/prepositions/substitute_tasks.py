@@ -10,7 +10,7 @@ from msgspec import Meta
 from proxy_tasks.analysis import Analysis
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.corpora.cells import parse_yes_no
-from proxy_tasks.prepositions.base_task import EXPERT, INSTANCE_COLUMNS, ProxyTask
+from proxy_tasks.prepositions.base_task import INSTANCE_COLUMNS, KNOWN, ProxyTask
 from proxy_tasks.prepositions.instances import cell, preposition
 from proxy_tasks.prepositions.questions import Substitutes, TickedSubstitutes
 from proxy_tasks.prepositions.reference import gold_corpus
@@ -28,7 +28,7 @@ INFERRED = GoldSpec("supersense", ("supersense", "supersense_likeliest", "supers
 
 
 class SubstituteTask(ProxyTask, kw_only=True):
-    item_columns: ClassVar[tuple[str, ...]] = (*INSTANCE_COLUMNS, EXPERT, FROM_REFERENCE)
+    item_columns: ClassVar[tuple[str, ...]] = (*INSTANCE_COLUMNS, KNOWN, FROM_REFERENCE)
     working_columns = (FROM_REFERENCE, "options")
     adjustable: ClassVar[tuple[str, ...]] = ("least_probability",)
 
@@ -64,7 +64,7 @@ class SubstituteTask(ProxyTask, kw_only=True):
 
         given = answers.values_by_item("substitutes")
         rows = [(item, cells, distribution(given[item])) for item, cells in workshop.items() if item in given]
-        known = [(cells, cells[EXPERT], shares) for _, cells, shares in rows if EXPERT in cells]
+        known = [(cells, cells[KNOWN], shares) for _, cells, shares in rows if KNOWN in cells]
         targets = [row for row in rows if not self.is_auxiliary(row[1])]
         corpus = list(zip(*gold_corpus(workshop.reference()), strict=True))
         if not targets or not (corpus or known):

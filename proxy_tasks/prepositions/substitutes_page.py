@@ -22,7 +22,7 @@ from proxy_tasks.analysis import (
     counted,
     paginate,
 )
-from proxy_tasks.prepositions.base_task import EXPERT
+from proxy_tasks.prepositions.base_task import KNOWN
 from proxy_tasks.prepositions.hierarchy import short_name
 from proxy_tasks.prepositions.instances import preposition
 from proxy_tasks.prepositions.substitutes import Distribution, distribution, mean_distributions
@@ -52,7 +52,7 @@ def substitutes_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator
             _listed(shares),
             short_name(row.labels.get("supersense_likeliest")),
             Share(p) if (p := row.labels.get("supersense_probability")) else None,
-            short_name(row.cells.get(EXPERT)),
+            short_name(row.cells.get(KNOWN)),
         ]
         for row, shares in instances[shown]
     ]
@@ -91,7 +91,7 @@ def _inference(data: StudyData) -> Block:
 
 
 def _charts(word: str, instances: list[Instance]) -> Iterator[Chart]:
-    known = [(row.cells.get(EXPERT), shares) for row, shares in instances]
+    known = [(row.cells.get(KNOWN), shares) for row, shares in instances]
     inferred = [(row.labels.get("supersense"), shares) for row, shares in instances]
     kinds = {
         kind: labelled
