@@ -10,9 +10,9 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from annotation_app.domain.database import in_batches, json_sql, time_sql
+from annotation_app.domain.database import in_batches, json_sql, published, time_sql
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Answer, Queue, Study
+from annotation_app.models import Answer, Study
 from proxy_tasks.answers import Answers
 
 
@@ -26,9 +26,7 @@ def decode_all(texts: Any) -> list[dict[str, Any]]:
 
 
 def stored(study: Study, *, with_surplus: bool = False) -> QuerySet[Answer]:
-    """The answers so far. The epoch is fixed now, so an import that ends meanwhile is not half seen."""
-    epoch = Queue.objects.values_list("epoch", flat=True).get(study=study)
-    answers = Answer.objects.filter(study=study, epoch__lte=epoch)
+    answers = published(Answer, study.id)
     return answers if with_surplus else answers.filter(surplus=False)
 
 

@@ -15,7 +15,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import F, Model, QuerySet, Subquery
+from django.db.models import F, Model, QuerySet
 from django.db.models.lookups import Exact
 
 from annotation_app.models import Queue
@@ -75,8 +75,8 @@ def migrate_if_needed() -> None:
 
 
 def published(model: type[M], study_id: int) -> QuerySet[M]:
-    """A study's rows, without those of an import in progress."""
-    epoch = Subquery(Queue.objects.filter(study_id=study_id).values("epoch"))
+    """A study's rows so far. The epoch is fixed now, so an import that ends meanwhile is not half seen."""
+    epoch = Queue.objects.values_list("epoch", flat=True).get(study_id=study_id)
     return model._default_manager.filter(study_id=study_id, epoch__lte=epoch)
 
 

@@ -12,7 +12,7 @@ from annotation_app.domain.answers import as_text, decode_all
 from annotation_app.domain.database import by_id, in_batches, published
 from annotation_app.domain.files import local_copies
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Item, Queue, StoredFile, Study
+from annotation_app.models import Item, StoredFile, Study
 from proxy_tasks.answers import IMPORTED, SOURCES, UNRESOLVED
 from proxy_tasks.corpora.joining import join_treebanks
 from proxy_tasks.errors import InputError
@@ -80,8 +80,7 @@ def labelled_treebanks(study: Study, *, wait_for_worker: float = 0) -> Iterator[
 
 
 def active_items(study: Study) -> QuerySet[Item]:
-    epoch = Queue.objects.values_list("epoch", flat=True).get(study=study)
-    return Item.objects.filter(study=study, epoch__lte=epoch, status=Item.Status.ACTIVE)
+    return published(Item, study.id).filter(status=Item.Status.ACTIVE)
 
 
 def item_cells(study: Study, among: Sequence[int] | None = None) -> Iterator[tuple[int, Cells, Cells]]:
@@ -126,13 +125,13 @@ def _with_sources(questions: Sequence[GoldSpec], labels: Cells, imported: Cells)
 
 
 def _gold(study: Study, scores: "pa.Table") -> Table:
-    questions = task_of(study).gold_specs()
+    task = task_of(study)
+    questions = task.gold_specs()
     own = [question.name for question in questions] + ["source", "answers"]
     own += ["simulated"] * bool(scores["simulated"].to_numpy().any())
     own += [column for question in questions for column in question.gold_columns[1:]]
     own += [f"{question.name}_source" for question in questions if len(questions) > 1]
     renamed: dict[str, str] = {}
-    task = task_of(study)
     for column in study.item_columns:
         if column in (*task.gold_in_items, *task.working_columns):
             continue

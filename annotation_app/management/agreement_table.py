@@ -6,6 +6,7 @@ from typing import Any
 
 from agreement import reading
 from annotation_app.domain.reporting import NAMES
+from proxy_tasks.analysis import counted
 
 WIDTH = 100
 MOST_ROWS = 20
@@ -25,10 +26,6 @@ def format_summary(summary: Json) -> str:
     if summary["observed"]["value"] is not None:
         sections += _diagnostics(summary)
     return "\n\n".join([*sections, *(textwrap.fill(note, WIDTH) for note in summary["notes"])])
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _diagnostics(summary: Json) -> Iterator[str]:

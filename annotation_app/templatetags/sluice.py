@@ -17,6 +17,7 @@ from annotation_app.domain.annotating import render_markdown
 from annotation_app.domain.reporting import coefficients, tally
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Study
+from proxy_tasks.analysis import decimal
 from proxy_tasks.registry import task_types
 
 register = template.Library()
@@ -59,7 +60,7 @@ def cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(value) or "(none)"
     if isinstance(value, float):
-        return f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
+        return decimal(value)
     return "" if value is None else str(value)
 
 

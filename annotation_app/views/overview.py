@@ -26,7 +26,7 @@ def overview(request: SignedIn, study: Study) -> HttpResponse:
         if found := report and report["questions"].get(question.name):
             labels = sorted(found["per_label"].items(), key=lambda pair: -pair[1]["count"])
             shown = {"labels": labels[:LABELS_SHOWN], "more_labels": len(labels[LABELS_SHOWN:])}
-            questions.append({**found, **shown, "name": question.name, "prompt": question.prompt})
+            questions.append({**found, **shown, "name": question.name})
     context = {
         "study": study,
         "report": report,

@@ -47,10 +47,14 @@ def context_span(instance: Instance, column: str) -> Span | None:
         return None
 
 
+def fold_words(words: str) -> str:
+    return fold(words).replace("’", "'")
+
+
 def preposition(instance: Instance) -> str:
     """The target's words, folded. Unlike the lemma, they are the same with and without a parse."""
     start, end = target_span(instance)
-    return fold(instance["text"][start:end]).replace("’", "'")
+    return fold_words(instance["text"][start:end])
 
 
 def family(words: str) -> str:

@@ -11,7 +11,7 @@ from proxy_tasks.analysis import Analysis
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.corpora.cells import parse_yes_no
 from proxy_tasks.prepositions.base_task import INSTANCE_COLUMNS, KNOWN, ProxyTask
-from proxy_tasks.prepositions.instances import cell, preposition
+from proxy_tasks.prepositions.instances import cell, fold_words
 from proxy_tasks.prepositions.questions import Substitutes, TickedSubstitutes
 from proxy_tasks.prepositions.reference import gold_corpus
 from proxy_tasks.prepositions.substitute_actions import FROM_REFERENCE, BuildSelection, MixInReference
@@ -47,7 +47,7 @@ class SubstituteTask(ProxyTask, kw_only=True):
         return super().read_fields(text, cells) | ({FROM_REFERENCE: "yes"} if is_mixed_in else {})
 
     def ask(self, fields: Mapping[str, Any]) -> Sequence[Question]:
-        return [msgspec.structs.replace(self.asked[0], **self.for_word(_word(fields), fields))]
+        return [msgspec.structs.replace(self.asked[0], **self.for_word(fold_words(fields["target"]), fields))]
 
     def for_word(self, word: str, fields: Mapping[str, Any]) -> dict[str, Any]:
         """What the question takes from the item."""
@@ -142,7 +142,3 @@ class SubstituteSelection(SubstituteTask, kw_only=True):
 
     def actions(self) -> list[type[Action]]:
         return [MixInReference]
-
-
-def _word(fields: Mapping[str, Any]) -> str:
-    return preposition({"text": fields["target"], "start": 0, "end": len(fields["target"])})

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, get_args
 
 from proxy_tasks.errors import InputError
-from proxy_tasks.prepositions.instances import Instance, cell, preposition
-from proxy_tasks.questions.choice import fold
+from proxy_tasks.prepositions.instances import Instance, cell, fold_words, preposition
 
 Pooling = Literal["preposition", "instance"]
 POOLINGS: tuple[Pooling, ...] = get_args(Pooling)
@@ -63,7 +62,7 @@ def mean_distributions(labelled: Iterable[tuple[str, Distribution]]) -> dict[str
 
 
 def _distinct(substitutes: Iterable[str]) -> set[str]:
-    return {fold(substitute).replace("’", "'") for substitute in substitutes} - {""}
+    return set(map(fold_words, substitutes)) - {""}
 
 
 def _most_frequent(counts: Mapping[str, float], tie_break: Mapping[str, float]) -> list[str]:

@@ -109,12 +109,10 @@ def _publish(staging: Staging) -> None:
             Item.objects.filter(id=item_id).update(**changes)
         replace_values(staging.changed_answers)
         Study.objects.filter(id=study_id).update(item_columns=list(staging.columns))
-        Queue.objects.filter(study_id=study_id).update(
-            epoch=staging.epoch,
-            tail=slots.tail_after_import(staging.epoch),
-            item_count=queue.item_count + staging.counts["items"],
-        )
         queue.epoch, queue.tail = staging.epoch, slots.tail_after_import(staging.epoch)
+        Queue.objects.filter(study_id=study_id).update(
+            epoch=queue.epoch, tail=queue.tail, item_count=queue.item_count + staging.counts["items"]
+        )
         earlier = staging.earlier_to_recount
         if len(earlier) > BATCH:
             background.enqueue(

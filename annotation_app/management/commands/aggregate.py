@@ -5,7 +5,6 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from agreement import METHODS, Aggregation, Ratings, aggregate
-from annotation_app.management.agreement_table import counted
 from annotation_app.management.base import SluiceCommand
 from annotation_app.management.label_files import (
     add_output_argument,
@@ -21,6 +20,7 @@ from annotation_app.management.rating_files import (
     read_mapping,
     read_ratings,
 )
+from proxy_tasks.analysis import counted
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions.choice import fold
 

@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from annotation_app.domain import exporting, studies
 from annotation_app.domain.tasks import task_of
 from annotation_app.management.base import DatabaseCommand
+from proxy_tasks.analysis import counted
 from proxy_tasks.corpora.files import extension
 from proxy_tasks.corpora.writing import FORMATS, write_file, write_table
 
@@ -32,8 +33,4 @@ class Command(DatabaseCommand):
         rows = write_table(
             path, *exporting.export(study, options["what"], with_surplus=options["with_surplus"])
         )
-        return {
-            "file": str(path),
-            "rows": rows,
-            "message": f"Wrote {rows:,} row{'s' * (rows != 1)} to {path}.",
-        }
+        return {"file": str(path), "rows": rows, "message": f"Wrote {counted(rows, 'row')} to {path}."}

@@ -4,7 +4,6 @@ from django.core.management.base import CommandParser
 
 from agreement import DataError, replay
 from agreement.stopping import LEAST, MOST, THRESHOLD, check_setting
-from annotation_app.management.agreement_table import counted
 from annotation_app.management.base import SluiceCommand
 from annotation_app.management.label_files import (
     add_output_argument,
@@ -18,6 +17,7 @@ from annotation_app.management.rating_files import (
     point_out_placeholders,
     read_ratings,
 )
+from proxy_tasks.analysis import counted
 from proxy_tasks.errors import InputError
 
 
