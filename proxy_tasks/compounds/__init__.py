@@ -1,0 +1,1 @@
+"""Noun compounds, interpreted as frame elements."""

@@ -1,0 +1,1 @@
+"""Situation entities: the type of each clause."""

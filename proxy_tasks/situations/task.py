@@ -1,0 +1,3 @@
+from proxy_tasks.task import Task
+
+TASKS: list[type[Task]] = []
