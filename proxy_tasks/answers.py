@@ -31,6 +31,16 @@ class Answers:
         kept = {name: list(compress(self.columns[name], given)) for name in columns}
         return Answers(self.items[mask], self.annotators[mask], kept)
 
+    def first(self, count: int) -> "Answers":
+        """Each item's first answers, up to `count` of them."""
+        groups, order = self.by_item(), np.argsort(self.items, kind="stable")
+        kept = np.empty(len(self), dtype=bool)
+        kept[order] = (
+            np.arange(len(self)) - np.repeat(np.cumsum(groups.sizes) - groups.sizes, groups.sizes) < count
+        )
+        columns = {name: list(compress(column, kept)) for name, column in self.columns.items()}
+        return Answers(self.items[kept], self.annotators[kept], columns)
+
     def values_by_item(self, column: str) -> dict[int, list[Any]]:
         found: dict[int, list[Any]] = {}
         for item, value in zip(self.items.tolist(), self.columns[column], strict=True):

@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 
 from annotation_app.api.bodies import AboutLease, Submission, read
 from annotation_app.domain import annotating, studies
-from annotation_app.domain.exporting import active_items
+from annotation_app.domain.gold import active_items
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Study, User
 

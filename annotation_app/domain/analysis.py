@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from annotation_app.domain import answers, exporting, results, studies
+from annotation_app.domain import answers, results, studies
+from annotation_app.domain.gold import active_items, gold_cells
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Results, Study
 from proxy_tasks import charts
@@ -56,13 +57,13 @@ class StoredStudy:
         return self._scores[column].to_numpy()
 
     def gold(self, among: Sequence[int] | None = None) -> Iterator[GoldRow]:
-        return map(GoldRow._make, exporting.gold_cells(self._study, self._scores, among))
+        return map(GoldRow._make, gold_cells(self._study, self._scores, among))
 
     def annotator_names(self) -> Mapping[int, str]:
         return dict(self._study.annotator_set.values_list("id", "name"))
 
     def find_item(self, key: str) -> int | None:
-        items = exporting.active_items(self._study)
+        items = active_items(self._study)
         return None if "\0" in key else items.filter(key=key).values_list("id", flat=True).first()
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:

@@ -26,7 +26,7 @@ def decode_all(texts: Any) -> list[dict[str, Any]]:
 
 
 def stored(study: Study, *, with_surplus: bool = False) -> QuerySet[Answer]:
-    answers = published(Answer, study.id)
+    answers = published(Answer, study.id).filter(aside="")
     return answers if with_surplus else answers.filter(surplus=False)
 
 

@@ -47,13 +47,14 @@ class LockedQueue:
         rows = self.run(
             f"""SELECT item.id, item.free, item.epoch, study.state,
                        CASE WHEN item.status = 'active' AND item.gold = '{{}}'
-                            THEN study.redundancy ELSE 0 END
-                       - (SELECT count(*) FROM answer WHERE item_id = item.id AND NOT surplus
+                            THEN study.redundancy + item.further_answers ELSE 0 END
+                       - (SELECT count(*) FROM answer WHERE item_id = item.id AND NOT surplus AND aside = ''
                           AND (answer.epoch <= %s OR answer.epoch = item.epoch)),
                        (SELECT count(*) FROM lease WHERE item_id = item.id AND lease.state = 'held'),
-                       EXISTS (SELECT 1 FROM answer WHERE item_id = item.id AND surplus)
+                       EXISTS (SELECT 1 FROM answer WHERE item_id = item.id AND surplus AND aside = '')
                 FROM item JOIN study ON study.id = item.study_id
-                WHERE item.id IN ({",".join(["%s"] * len(item_ids))}) ORDER BY item.seq""",
+                WHERE item.id IN ({",".join(["%s"] * len(item_ids))})
+                AND item.status NOT IN ('practice', 'test', 'check') ORDER BY item.seq""",
             self.epoch,
             *item_ids,
         ).fetchall()
@@ -77,9 +78,9 @@ class LockedQueue:
 
     def _count_surplus(self, item_id: int, slots: int) -> int:
         """A slot goes to an answer already given before anyone is asked for another."""
-        waiting = Answer.objects.filter(item_id=item_id, surplus=True, epoch__lte=self.epoch).order_by("id")
+        waiting = Answer.objects.filter(item_id=item_id, surplus=True, aside="", epoch__lte=self.epoch)
         self.mark_changed()
-        return Answer.objects.filter(id__in=waiting.values("id")[:slots]).update(surplus=False)
+        return Answer.objects.filter(id__in=waiting.order_by("id").values("id")[:slots]).update(surplus=False)
 
 
 @contextmanager

@@ -21,6 +21,13 @@ class Study(models.Model):
     redundancy = models.PositiveIntegerField(
         "answers for each item", default=3, validators=[MinValueValidator(1), MaxValueValidator(1000)]
     )
+    most_answers = models.PositiveIntegerField(
+        "most answers for an item",
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(1000)],
+        help_text="If set, items that are still in doubt get more answers, up to this many.",
+    )
     order = models.CharField(
         max_length=10,
         choices=Order,
@@ -32,6 +39,24 @@ class Study(models.Model):
         default=30,
         validators=[MinValueValidator(0.01), MaxValueValidator(60 * 24 * 30)],
         help_text="After this, an unanswered item is offered to someone else.",
+    )
+    consent = models.TextField(
+        "consent form",
+        max_length=100_000,
+        blank=True,
+        help_text="In Markdown. Each person must agree to it before they see an item.",
+    )
+    pass_mark = models.PositiveIntegerField(
+        "pass mark, in percent",
+        default=70,
+        validators=[MaxValueValidator(100)],
+        help_text="For the entry test and the checks. With 0, nobody is ever stopped.",
+    )
+    check_every = models.PositiveIntegerField(
+        "one check in every",
+        default=10,
+        validators=[MinValueValidator(2), MaxValueValidator(1000)],
+        help_text="Items. Nobody sees a check twice.",
     )
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     leads = models.ManyToManyField("User", blank=True, related_name="studies")
@@ -82,6 +107,13 @@ class Item(ImportableRow):
         ACTIVE = "active"
         PROPOSED = "proposed"
         DROPPED = "dropped"
+        WITHDRAWN = "withdrawn"
+        PRACTICE = "practice"
+        TEST = "test"
+        CHECK = "check"
+
+    GUIDES = (Status.PRACTICE, Status.TEST, Status.CHECK)
+    """Items whose answer is known. They teach and test people, and have no slots."""
 
     key = models.CharField(max_length=500)
     """The id that it was imported under."""
@@ -91,12 +123,16 @@ class Item(ImportableRow):
     extra = models.JSONField(default=dict)
     """All other columns, which annotators never see."""
     gold = models.JSONField(default=dict)
-    """Published labels or scores, by question. An item that has any wants no answers."""
+    """Published labels or scores, by question. An item that has any wants no answers.
+
+    For a guide, the answer that is expected."""
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     seq = models.BigIntegerField()
     """Its place in the queue. It moves to the tail when it was full and a slot reopens."""
     free = models.PositiveIntegerField()
     """Answers still wanted, less the leases held."""
+    further_answers = models.PositiveIntegerField(db_default=0)
+    """How many answers adaptive stopping wants beyond the study's least."""
 
     class Meta:
         db_table = "item"
@@ -105,6 +141,12 @@ class Item(ImportableRow):
             models.Index(fields=["study", "id"], name="item_order"),
             models.Index(fields=["study", "seq"], condition=models.Q(free__gt=0), name="item_open"),
             models.Index(fields=["study", "id"], condition=models.Q(status="proposed"), name="item_proposed"),
+            models.Index(
+                fields=["study", "id"], condition=models.Q(further_answers__gt=0), name="item_further"
+            ),
+            models.Index(
+                fields=["study", "status", "id"], condition=~models.Q(status="active"), name="item_inactive"
+            ),
         ]
 
 

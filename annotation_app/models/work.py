@@ -4,6 +4,11 @@ from annotation_app.models.studies import ImportableRow, Item, Study
 
 
 class Annotator(ImportableRow):
+    class Stop(models.TextChoices):
+        DECLINED = "declined", "did not consent"
+        FAILED_TEST = "failed_test", "did not pass the entry test"
+        FAILED_CHECKS = "failed_checks", "failed too many checks"
+
     name = models.CharField(max_length=200)
     pseudonym = models.CharField(max_length=20)
     simulated = models.BooleanField(default=False)
@@ -13,6 +18,15 @@ class Annotator(ImportableRow):
     cursor_seq = models.BigIntegerField(default=0)
     """They have had every open item up to this `Item.seq`."""
     last_lease = models.BigIntegerField(null=True, blank=True)
+    turns = models.PositiveIntegerField(default=0)
+    """How many items and checks they have been given. Practice and the entry test come before the first."""
+    consented = models.DateTimeField(null=True, blank=True)
+    stopped = models.CharField(max_length=20, choices=Stop, blank=True)
+    """Why they get no more work. Their answers still count."""
+    trusted = models.BooleanField(default=False)
+    """A lead let them go on, so that no test or check stops them again."""
+    excluded = models.BooleanField(default=False)
+    """They get no more work, and their answers do not count."""
 
     class Meta:
         db_table = "annotator"
@@ -47,18 +61,39 @@ class Lease(models.Model):
 
 
 class Answer(ImportableRow):
+    class Aside(models.TextChoices):
+        GUIDE = "guide", "practice, test or check"
+        WITHDRAWN = "withdrawn", "item withdrawn"
+        EXCLUDED = "excluded", "annotator excluded"
+        UNPAID = "unpaid", "assignment not paid"
+
     item = models.ForeignKey(Item, models.CASCADE, db_index=False)
     annotator = models.ForeignKey(Annotator, models.CASCADE)
     value = models.JSONField()
     """A flat object, with the columns of an answer table."""
     surplus = models.BooleanField(default=False)
     """It came when the item had no slot for it, and does not count."""
+    aside = models.CharField(max_length=10, choices=Aside, db_default="")
+    """Any other reason why it does not count."""
+    passed = models.BooleanField(null=True)
+    """For a guide, whether it was the expected answer."""
+    assignment = models.ForeignKey("Assignment", models.SET_NULL, null=True, db_index=False)
+    seconds = models.FloatField(null=True)
+    """From the offer of the item to this answer. Unknown for an imported one."""
     created = models.DateTimeField()
 
     class Meta:
         db_table = "answer"
         constraints = [models.UniqueConstraint(fields=["item", "annotator"], name="answer_once")]
-        indexes = [models.Index(fields=["study", "id"], name="answer_order")]
+        indexes = [
+            models.Index(fields=["study", "id"], name="answer_order"),
+            models.Index(
+                fields=["assignment"], condition=models.Q(assignment__isnull=False), name="answer_paid"
+            ),
+            models.Index(
+                fields=["study", "annotator"], condition=models.Q(passed__isnull=False), name="answer_graded"
+            ),
+        ]
 
 
 class EarlierAnswer(models.Model):

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -101,3 +102,8 @@ def _cell(value: Cell, shown: Mapping[int, dict[str, Any]]) -> dict[str, Any]:
         case float():
             return {"number": decimal(value)}
     return {"text": value}
+
+
+routes = [
+    path("results/<slug:name>/", analysis, name="analysis"),
+]

@@ -1,5 +1,6 @@
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.http import content_disposition_header
 
 from annotation_app.domain import exporting
@@ -52,3 +53,9 @@ def download(request: SignedIn, study: Study, what: str, extension: str) -> Http
             chunks, headers={"Content-Type": formats[suffix], "Content-Disposition": disposition}
         )
     return redirect("exports", study.slug)
+
+
+routes = [
+    path("export/", exports, name="exports"),
+    path("export/<slug:what>.<slug:extension>", download, name="download"),
+]

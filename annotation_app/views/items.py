@@ -1,20 +1,19 @@
 """Importing items and answers, browsing them, and reviewing candidates."""
 
-from typing import Any, cast, get_args
+from typing import Any
 
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.urls import path
 
-from annotation_app.domain import background, exporting, importing, proposals, results
+from annotation_app.domain import background, proposals, results
+from annotation_app.domain.gold import active_items, gold_cells
 from annotation_app.domain.importing.pipeline import describe
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Job, Results, Study
 from annotation_app.views.access import SignedIn, study_leads
-from annotation_app.views.feedback import showing_refusal
-from proxy_tasks.errors import InputError
 
 PAGE = 50
 
@@ -34,14 +33,14 @@ def _gold(study: Study, page: list[Item]) -> dict[int, dict[str, Any]]:
     latest = Results.objects.defer("report", "details").filter(study=study).first()
     if not latest or not page:
         return {}
-    cells = exporting.gold_cells(study, results.score_table(latest), [item.id for item in page])
+    cells = gold_cells(study, results.score_table(latest), [item.id for item in page])
     return {item_id: labels for item_id, _, labels in cells}
 
 
 @study_leads
 def items(request: SignedIn, study: Study) -> HttpResponse:
     task = task_of(study)
-    page, following = _page(request, exporting.active_items(study))
+    page, following = _page(request, active_items(study))
     gold, names = _gold(study, page), [question.name for question in task.gold_specs()]
     rows = [
         {
@@ -73,17 +72,6 @@ def items(request: SignedIn, study: Study) -> HttpResponse:
 
 
 @study_leads
-@require_POST
-def upload(request: SignedIn, study: Study) -> HttpResponse:
-    what, files = request.POST.get("what", "items"), request.FILES.getlist("files")
-    with showing_refusal(request):
-        if not files or what not in get_args(importing.What):
-            raise InputError("Choose a file to import.")
-        importing.import_uploads(study, cast(importing.What, what), files)
-    return redirect("items", study.slug)
-
-
-@study_leads
 def review(request: SignedIn, study: Study) -> HttpResponse:
     if request.method == "POST":
         if "all" in request.POST:
@@ -98,3 +86,9 @@ def review(request: SignedIn, study: Study) -> HttpResponse:
     task, waiting = task_of(study), proposals.waiting(study)
     rows = [(item.id, task.present(item.text, item.fields)) for item in waiting[:PAGE]]
     return render(request, "studies/review.html", {"study": study, "rows": rows, "count": waiting.count()})
+
+
+routes = [
+    path("items/", items, name="items"),
+    path("items/review/", review, name="review"),
+]
