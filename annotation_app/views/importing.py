@@ -25,6 +25,18 @@ def upload(request: SignedIn, study: Study) -> HttpResponse:
     return redirect("items", study.slug)
 
 
+@study_leads
+def import_page(request: SignedIn, study: Study) -> HttpResponse:
+    return redirect("items", study.slug)
+
+
+@study_leads
+def batch_template(request: SignedIn, study: Study) -> HttpResponse:
+    return redirect("items", study.slug)
+
+
 routes = [
     path("items/upload", upload, name="upload"),
+    path("import/", import_page, name="import"),
+    path("batch.zip", batch_template, name="batch-template"),
 ]
