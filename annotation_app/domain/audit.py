@@ -1,5 +1,7 @@
 """The record of who published, paid, excluded, decided and exported."""
 
+from django.db.models import QuerySet
+
 from annotation_app.domain.database import writing
 from annotation_app.models import AuditEntry, Study, User
 
@@ -12,3 +14,9 @@ def record(by: User | None, study: Study | None, action: str, detail: str) -> No
         AuditEntry.objects.create(
             study=study, actor=by.username if by else COMMAND_LINE, action=action, detail=detail
         )
+
+
+def entries(study: Study | None = None) -> QuerySet[AuditEntry]:
+    """Newest first: one study's, or the whole site's."""
+    found = study.audit.all() if study else AuditEntry.objects.select_related("study")
+    return found.order_by("-id")

@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
 
-routes: list[URLPattern] = []
+from annotation_app.models import Study
+from annotation_app.views.access import SignedIn, study_leads
+
+
+@study_leads
+def releases(request: SignedIn, study: Study) -> HttpResponse:
+    return render(request, "releases/list.html", {"study": study})
+
+
+routes = [path("releases/", releases, name="releases")]
