@@ -7,6 +7,8 @@ from annotation_app.views import (
     adjudication,
     agreement,
     analysis,
+    audit,
+    erasure,
     exports,
     importing,
     items,
@@ -45,6 +47,7 @@ study_pages: list[URLPattern | URLResolver] = [
     *adjudication.routes,
     *agreement.routes,
     *releases.routes,
+    *audit.routes,
     path("people/", people.annotators, name="people"),
     path("people/<int:annotator_id>/link", people.change_link, name="change-link"),
     *analysis.routes,
@@ -68,4 +71,6 @@ urlpatterns = [
     path("password/", accounts.change_password, name="change-password"),
     path("password/<uidb64>/<token>/", accounts.choose_password, name="choose-password"),
     path("accounts/", accounts.manage, name="accounts"),
+    *audit.site_routes,
+    *erasure.site_routes,
 ]
