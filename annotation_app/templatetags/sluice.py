@@ -7,7 +7,6 @@ from typing import Any
 
 from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
@@ -15,8 +14,8 @@ from django.utils.safestring import SafeString, mark_safe
 from agreement import reading
 from annotation_app.domain.annotating import render_markdown
 from annotation_app.domain.reporting import coefficients, tally
-from annotation_app.domain.tasks import task_of
 from annotation_app.models import Study
+from annotation_app.views.navigation import Page, navigation, pages_by_tab
 from proxy_tasks.analysis import decimal
 from proxy_tasks.registry import task_types
 
@@ -24,6 +23,7 @@ register = template.Library()
 register.filter(reading)
 register.filter(coefficients)
 register.filter(tally)
+register.simple_tag(navigation)
 CONTEXT_CHARACTERS = 200
 
 
@@ -86,10 +86,5 @@ def ago(moment: datetime) -> str:
     return "just now" if (timezone.now() - moment).total_seconds() < 60 else str(naturaltime(moment))
 
 
-@register.filter
-def tabs(study: Study) -> list[tuple[str, str]]:
-    pages = [("Overview", "study"), ("Items", "items"), ("People", "people")]
-    analyses = [(analysis.title, "analysis", name) for name, analysis in task_of(study).analyses().items()]
-    actions = [("Actions", "actions")] if task_of(study).actions() else []
-    every = [*pages, *analyses, *actions, ("Export", "exports"), ("Settings", "settings")]
-    return [(label, reverse(route, args=[study.slug, *rest])) for label, route, *rest in every]
+def tabs(study: Study) -> list[Page]:
+    return [page for pages in pages_by_tab(study).values() for page in pages]
