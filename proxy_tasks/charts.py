@@ -70,7 +70,10 @@ def stacked_shares(
     width: float = HALF_WIDTH,
 ) -> "Figure":
     """A bar for each group, divided between the parts. `counts` has a row for each group."""
-    figure, axes = new_figure(height=0.8 + 0.24 * len(groups), width=width)
+    # A phone has room for a legend of three short names abreast.
+    columns = min(len(parts), 3)
+    lines = len(groups) + (len(parts) - 1) // columns
+    figure, axes = new_figure(height=0.8 + 0.24 * lines, width=width)
     percent = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     starts, places = percent.cumsum(axis=1) - percent, np.arange(len(groups))
     bars = [
@@ -82,7 +85,7 @@ def stacked_shares(
     axes.set(xlim=(0, 100), ylim=(len(groups) - 0.4, -0.6))
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    add_legend(figure, bars, parts, len(parts))
+    add_legend(figure, bars, parts, columns)
     return figure
 
 

@@ -25,7 +25,24 @@ export function focus(field = current, at = field?.entry ?? field?.box) {
   field.box.scrollIntoView({ block: "nearest" });
 }
 
-const move = (step) => focus(fields[fields.indexOf(current) + step]);
+/** The questions that apply. One with `only_if`, a name and a value, is hidden without that answer. */
+function asked() {
+  const answer = {};
+  return fields.filter(({ question: { only_if }, box, value }) => {
+    box.hidden = Boolean(only_if) && answer[only_if[0]] !== only_if[1];
+    return !box.hidden && Object.assign(answer, value());
+  });
+}
+
+function move(step) {
+  const open = asked();
+  focus(open[open.indexOf(current) + step]);
+}
+
+function changed(field) {
+  field.error.replaceChildren();
+  asked();
+}
 
 function build(question, widget, view) {
   const { names } = view.item;
@@ -42,7 +59,7 @@ function build(question, widget, view) {
     !question.required && clear,
   );
   field.box.addEventListener("focusin", () => markCurrent(field));
-  for (const type of ["input", "click"]) field.box.addEventListener(type, () => field.error.replaceChildren());
+  for (const type of ["input", "click"]) field.box.addEventListener(type, () => changed(field));
   return field;
 }
 
@@ -50,10 +67,10 @@ export function show(questions, widgets, view) {
   fields = questions.map((question, index) => build(question, widgets[index], view));
   byId("questions").replaceChildren(...fields.map(({ box }) => box));
   for (const field of fields) field.fill(view.answer ?? {});
-  markCurrent(fields[0]);
+  markCurrent(asked()[0]);
 }
 
-export const entered = () => Object.assign({}, ...fields.map((field) => field.value()));
+export const entered = () => Object.assign({}, ...asked().map((field) => field.value()));
 
 function complain(field, message, at) {
   field.error.textContent = message;
@@ -71,7 +88,7 @@ export function reject({ field: name, detail }) {
 export function complete(byKeyboard) {
   const answer = entered();
   const blank = !Object.keys(answer).length;
-  for (const field of fields) {
+  for (const field of asked()) {
     const needed = field.question.required || (blank && !fields.some((other) => other.question.required));
     const problem = field.value() ? field.problem?.() : needed && { message: UNANSWERED, missing: true };
     if (!problem) continue;
@@ -86,6 +103,7 @@ export function complete(byKeyboard) {
 /** Give a key to the current question, and say whether it was used. */
 export function press(key, typing) {
   const step = { arrowup: -1, arrowdown: 1 }[key];
+  if (step && document.activeElement.id === "text") return false;
   if (step && document.activeElement.type !== "radio") move(step);
   else if (typing && key === "escape") current.box.focus();
   else if (typing) return false;
@@ -93,7 +111,7 @@ export function press(key, typing) {
     const field = current;
     if (key === "backspace" || key === "delete") field.fill({});
     else if (!field.press?.(key)) return false;
-    field.error.replaceChildren();
+    changed(field);
   }
   return true;
 }

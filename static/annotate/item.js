@@ -43,8 +43,25 @@ function showContext(open) {
   for (const part of ["before", "after"].map(byId)) part.hidden = !open || !part.textContent;
 }
 
+/** A clause is shown in a pane of its document, whose style only such tasks fetch. */
+function showPassage(passage) {
+  const centre = () => {
+    const [first, last] = [0, -1].map((at) => [...text.querySelectorAll(".clause")].at(at));
+    const spare = text.clientHeight - (last.offsetTop + last.offsetHeight - first.offsetTop);
+    text.scrollTop = first.offsetTop - Math.max(spare * 0.6, 0);
+  };
+  text.replaceChildren(...marked(passage));
+  if (document.body.classList.contains("passage")) return centre();
+  document.body.classList.add("passage");
+  document.head.append(el("link", { rel: "stylesheet", href: new URL("passage.css", import.meta.url) }));
+  // Tab reaches the pane, to scroll it. Reading it all aloud for each clause would bury the clause.
+  Object.assign(text, { tabIndex: 0, ariaLive: "off" });
+  new ResizeObserver(centre).observe(text);
+}
+
 export function showItem({ lease, item }) {
   shown = lease;
+  if (item.passage) return showPassage(item.passage);
   text.replaceChildren(...marked(item));
   for (const part of ["before", "after"]) byId(part).textContent = item[part] ?? "";
   context.hidden = !item.before && !item.after;
