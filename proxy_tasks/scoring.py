@@ -26,8 +26,15 @@ class Scored:
 
 
 def score(
-    task: Task, answers: Answers, simulated_annotators: Sequence[int] = (), concluded: Mapping[str, Gold] = {}
+    task: Task,
+    answers: Answers,
+    simulated_annotators: Sequence[int] = (),
+    concluded: Mapping[str, Gold] = {},
+    *,
+    agreement_on: int | None = None,
 ) -> Scored:
+    """With `agreement_on`, agreement covers only that many of each item's answers: the first."""
+    compared = answers.first(agreement_on) if agreement_on else answers
     groups = answers.by_item()
     is_simulated = np.isin(answers.annotators, simulated_annotators)
     simulated = np.bincount(groups.index[is_simulated], minlength=len(groups.items))
@@ -36,7 +43,8 @@ def score(
     questions: dict[str, dict[str, Any]] = {}
     for question in task.questions():
         given = answers.to(question.columns)
-        questions[question.name] = {**question.agreement(given), "method": None, "sources": {}}
+        agreement = question.agreement(given if compared is answers else compared.to(question.columns))
+        questions[question.name] = {**agreement, "method": None, "sources": {}}
         if len(given) and question.name not in golds:
             golds[question.name] = question.gold(given)
     inferred: dict[str, dict[str, Any]] = {name: {} for name in golds if name not in questions}

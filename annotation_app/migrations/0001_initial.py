@@ -552,8 +552,21 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("kind", models.CharField(max_length=20)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("fixed", "Fixed"),
+                            ("replaced", "Replaced"),
+                            ("copied", "Copied"),
+                            ("withdrawn", "Withdrawn"),
+                            ("restored", "Restored"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
                 ("before", models.JSONField(default=dict)),
+                ("note", models.CharField(blank=True, max_length=2000)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "by",
@@ -566,6 +579,15 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="events",
+                        to="annotation_app.item",
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
                         to="annotation_app.item",
                     ),
                 ),
@@ -857,6 +879,24 @@ class Migration(migrations.Migration):
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="annotation_app.item"),
                 ),
                 (
+                    "replaces",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation_app.decision",
+                    ),
+                ),
+                (
+                    "undone_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
                     "study",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="annotation_app.study"),
                 ),
@@ -1073,6 +1113,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="item",
             constraint=models.UniqueConstraint(fields=("study", "key"), name="item_key"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("undone", None)),
+                fields=["study", "item", "question"],
+                name="decision_study",
+            ),
         ),
         migrations.AddConstraint(
             model_name="decision",
