@@ -964,10 +964,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("number", models.PositiveIntegerField()),
+                ("options", models.JSONField(default=dict)),
                 ("summary", models.JSONField(default=dict)),
-                ("files", models.JSONField(default=dict)),
-                ("created", models.DateTimeField(auto_now_add=True)),
+                ("files", models.JSONField(default=list)),
+                ("bundle", models.CharField(max_length=200, unique=True)),
+                ("created", models.DateTimeField()),
                 ("withdrawn", models.DateTimeField(null=True)),
+                ("withdrawal_reason", models.CharField(blank=True, max_length=500)),
+                (
+                    "annotators",
+                    models.ManyToManyField(
+                        db_table="release_annotator", related_name="releases", to="annotation_app.annotator"
+                    ),
+                ),
                 (
                     "study",
                     models.ForeignKey(

@@ -10,7 +10,7 @@ class AuditEntry(models.Model):
     actor = models.CharField(max_length=150)
     action = models.CharField(max_length=30)
     detail = models.TextField()
-    """It names annotators by pseudonym, so erasing someone leaves it as it is."""
+    """It names annotators only by pseudonym, which erasing someone blanks out."""
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
