@@ -51,6 +51,10 @@ def _read_any_format(path: Path, names: ColumnNames, progress: Progress | None) 
         from proxy_tasks.corpora import spreadsheets
 
         return _below_header(path, spreadsheets.read_records(path, names, progress), names)
+    if start == b"PAR1" or extension(path) == ".parquet":
+        from proxy_tasks.corpora import parquet_files
+
+        return (Row(place, cells) for place, cells in parquet_files.read_objects(path, names, progress))
     file = TextFile(path)
     if extension(path) in JSON_EXTENSIONS or start.startswith(b'{"'):
         from proxy_tasks.corpora import json_lines

@@ -4,38 +4,56 @@ import csv
 import gzip
 import io
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
 from proxy_tasks.corpora import files
 from proxy_tasks.corpora.formula_guard import guard
+from proxy_tasks.corpora.spool import chunks
 from proxy_tasks.errors import InputError
 
 FORMATS = {
     ".jsonl": "application/x-ndjson; charset=utf-8",
     ".csv": "text/csv; charset=utf-8",
     ".tsv": "text/tab-separated-values; charset=utf-8",
+    ".parquet": "application/vnd.apache.parquet",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-ROWS_PER_CHUNK = 2_000
+EXCEL_DIGITS = 15
 
 Rows = Iterable[Mapping[str, Any]]
 
 
-def encode_table(extension: str, columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    """The file's content, in chunks. A column that a row lacks is empty, or null in JSON Lines."""
+def encode_table(
+    extension: str, columns: Sequence[str], rows: Rows, *, may_round: bool = False
+) -> Iterator[bytes]:
+    """The file's content, in chunks. A column that a row lacks is empty, or null in JSON Lines and Parquet.
+
+    Excel keeps 15 digits of a number, so fractions are written there as text unless they `may_round`.
+    """
     if extension not in FORMATS:
         raise InputError(f"{extension!r} is not a format that can be written. Use {', '.join(FORMATS)}.")
     if extension == ".jsonl":
         return _json_lines(columns, rows)
+    if extension == ".parquet":
+        from proxy_tasks.corpora.parquet_files import write_rows
+
+        return _through_file(partial(write_rows, columns=columns, rows=rows))
+    if extension == ".xlsx":
+        from proxy_tasks.corpora.workbook_writing import write_sheet
+
+        typed = ([_sheet_cell(row.get(column), may_round) for column in columns] for row in rows)
+        return _through_file(partial(write_sheet, columns=columns, rows=typed))
     return _delimited("," if extension == ".csv" else "\t", columns, rows)
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Rows) -> int:
+def write_table(path: Path, columns: Sequence[str], rows: Rows, *, may_round: bool = False) -> int:
     """Write the rows in the format that the extension names, and return their number."""
     written = 0
 
@@ -47,11 +65,11 @@ def write_table(path: Path, columns: Sequence[str], rows: Rows) -> int:
 
     if files.extension(path) not in FORMATS:
         raise InputError(f"{path.name}: the name should end in {', '.join(FORMATS)}, with or without .gz.")
-    write_file(path, encode_table(files.extension(path), columns, counted()))
+    write_file(path, encode_table(files.extension(path), columns, counted(), may_round=may_round))
     return written
 
 
-def write_file(path: Path, chunks: Iterable[bytes]) -> None:
+def write_file(path: Path, content: Iterable[bytes]) -> None:
     """Gzipped if the name ends in .gz. An existing file is replaced only by a complete one."""
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist.")
@@ -62,7 +80,7 @@ def write_file(path: Path, chunks: Iterable[bytes]) -> None:
             draft.open("xb") as stored,
             gzip.GzipFile(path.name, "wb", 6, stored, mtime=0) if is_packed else nullcontext(stored) as out,
         ):
-            out.writelines(chunks)
+            out.writelines(content)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
@@ -78,13 +96,23 @@ def _plain_value(value: Any) -> Any:
 _JSON = msgspec.json.Encoder(enc_hook=_plain_value)
 
 
-def _chunks(rows: Rows) -> Iterator[list[Mapping[str, Any]]]:
-    remaining = iter(rows)
-    return iter(lambda: list(islice(remaining, ROWS_PER_CHUNK)), [])
+def _through_file(write: Callable[[IO[bytes]], None]) -> Iterator[bytes]:
+    """Written whole before the first chunk, so that a refusal comes before a download starts."""
+
+    def content() -> Iterator[bytes]:
+        with tempfile.TemporaryFile() as file:
+            write(file)
+            file.seek(0)
+            yield b""
+            yield from iter(partial(file.read, files.BLOCK_BYTES), b"")
+
+    started = content()
+    next(started)
+    return started
 
 
 def _json_lines(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    for chunk in _chunks(rows):
+    for chunk in chunks(rows):
         yield _JSON.encode_lines([{column: row.get(column) for column in columns} for row in chunk])
 
 
@@ -94,6 +122,13 @@ def _cell(value: Any) -> str:
     if isinstance(value, list | tuple | dict | bool):
         return _JSON.encode(value).decode()
     return "" if value is None else str(value)
+
+
+def _sheet_cell(value: Any, may_round: bool) -> str | float:
+    if isinstance(value, str):
+        return value
+    is_whole = isinstance(value, int) and not isinstance(value, bool) and abs(value) < 10**EXCEL_DIGITS
+    return value if is_whole or (may_round and isinstance(value, float)) else _cell(value)
 
 
 def _delimited(separator: str, columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
@@ -109,5 +144,5 @@ def _delimited(separator: str, columns: Sequence[str], rows: Rows) -> Iterator[b
         return text.getvalue().encode()
 
     yield encode([[guard(column) for column in columns]])
-    for chunk in _chunks(rows):
+    for chunk in chunks(rows):
         yield encode([_cell(row.get(column)) for column in columns] for row in chunk)
