@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 ROWS_ON_A_PAGE = 20
+ROWS_IN_A_PART = 10_000
 
 
 class GoldRow(NamedTuple):
@@ -172,13 +173,27 @@ def choose(parameters: Mapping[str, str], name: str, label: str, choices: Sequen
     return Control(name, label, parameters[name] if parameters.get(name) in choices else choices[0], choices)
 
 
+class WholeTable(dict[str, str]):
+    """The parameters of a page that is built to download one of its tables, a long part at a time."""
+
+    def __init__(self, parameters: Mapping[str, str], title: str, part: int) -> None:
+        super().__init__({**parameters, "page": str(part)})
+        self.title = title
+
+
+def is_whole(parameters: Mapping[str, str], title: str) -> bool:
+    """Whether this table should have all its rows. One that uses `paginate` need not ask."""
+    return isinstance(parameters, WholeTable) and parameters.title == title
+
+
 def paginate(parameters: Mapping[str, str], count: int) -> tuple[slice, list[Link]]:
     """The rows on the page that the address asks for, and links to the pages beside it."""
-    last, asked = max(1, -(-count // ROWS_ON_A_PAGE)), parameters.get("page", "")[:9]
+    size = ROWS_IN_A_PART if isinstance(parameters, WholeTable) else ROWS_ON_A_PAGE
+    last, asked = max(1, -(-count // size)), parameters.get("page", "")[:9]
     page = min(max(int(asked), 1), last) if asked.isdecimal() else 1
     beside = (("Next", page + 1), ("Previous", page - 1))
     links = [Link(text, {**parameters, "page": number}) for text, number in beside if 1 <= number <= last]
-    return slice((page - 1) * ROWS_ON_A_PAGE, page * ROWS_ON_A_PAGE), links
+    return slice((page - 1) * size, page * size), links
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from proxy_tasks.errors import InputError
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -108,3 +110,35 @@ def to_svg(figure: "Figure", *, for_phone: bool = False) -> bytes:
         finally:
             figure.set_size_inches(*usual)
     return drawn.getvalue()
+
+
+def to_pdf(figure: "Figure") -> bytes:
+    """With TrueType fonts embedded, since publishers refuse Type 3. It changes the figure's fonts."""
+    from matplotlib import rc_context
+    from matplotlib.text import Text
+
+    drawn = io.BytesIO()
+    with _drawing, rc_context({"pdf.fonttype": 42}):
+        figure.draw_without_rendering()  # Which fills in the tick labels.
+        texts = figure.findobj(Text)
+        families = _fonts_with({letter for text in texts for letter in text.get_text() if letter.strip()})
+        for text in texts:
+            text.set_fontfamily(families)
+        figure.savefig(drawn, format="pdf", metadata={"CreationDate": None, "Creator": None})
+    return drawn.getvalue()
+
+
+def _fonts_with(letters: set[str]) -> list[str]:
+    from matplotlib.font_manager import fontManager, get_font
+
+    usable = [font for font in fontManager.ttflist if font.fname.lower().endswith((".ttf", ".ttc", ".otf"))]
+    upright = [font for font in usable if font.style == "normal" and "Last Resort" not in font.name]
+    families = []
+    for font in sorted(upright, key=lambda font: (font.name != "DejaVu Sans", font.weight != 400, font.name)):
+        face = get_font(font.fname)
+        if found := {letter for letter in letters if face.get_char_index(ord(letter))}:
+            families.append(font.name)
+            letters = letters - found
+        if not letters:
+            return families or [font.name]
+    raise InputError(f"This server has no font with “{min(letters)}” for a PDF. Download the chart as SVG.")

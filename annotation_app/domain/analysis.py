@@ -1,22 +1,28 @@
 """A study's data as its task's analyses see it, and their pages, kept until the results change."""
 
+import copy
 import threading
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
-from annotation_app.domain import answers, results, studies
+from agreement import Ratings
+from annotation_app.domain import agreement_details, agreement_page, answers, results, studies
+from annotation_app.domain.database import by_id
 from annotation_app.domain.gold import active_items, gold_cells
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Results, Study
+from annotation_app.models import Item, Results, Study
 from proxy_tasks import charts
-from proxy_tasks.analysis import Block, Chart, Controls, GoldRow, Notice
+from proxy_tasks.analysis import Analysis, Block, Cell, Chart, Controls, GoldRow, ItemText, Notice
 from proxy_tasks.answers import Answers
 from proxy_tasks.errors import InputError
 
 T = TypeVar("T")
+AGREEMENT = "(agreement)"
+"""The page that every study has. No name in a task's address can be the same."""
 
 
 class Recent:
@@ -43,7 +49,7 @@ class Recent:
 class StoredStudy:
     def __init__(self, study: Study, latest: Results) -> None:
         self._study, self._results = study, latest
-        self._remembered = Recent(16)
+        self._remembered, self._name_column = Recent(16), "name"
         self.item_columns: Sequence[str] = study.item_columns
         self.report: Mapping[str, Any] = results.report(study, latest)
 
@@ -60,7 +66,7 @@ class StoredStudy:
         return map(GoldRow._make, gold_cells(self._study, self._scores, among))
 
     def annotator_names(self) -> Mapping[int, str]:
-        return dict(self._study.annotator_set.values_list("id", "name"))
+        return dict(self._study.annotator_set.values_list("id", self._name_column))
 
     def find_item(self, key: str) -> int | None:
         items = active_items(self._study)
@@ -68,6 +74,21 @@ class StoredStudy:
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         return self._remembered.get(key, compute)
+
+    def agreement_details(self, question: str) -> Mapping[str, Any]:
+        return self._results.details.get("agreement", {}).get(question, {})
+
+    def compared(self, name: str) -> Ratings:
+        """The answers to a question that its agreement is measured on."""
+        (question,) = [question for question in task_of(self._study).questions() if question.name == name]
+        given = agreement_details.compared(self._study, self._answers).to(question.columns)
+        return question.ratings(given).pairable
+
+    @cached_property
+    def under_pseudonyms(self) -> "StoredStudy":
+        twin = copy.copy(self)
+        twin._remembered, twin._name_column = Recent(16), "pseudonym"  # What is remembered may hold names.
+        return twin
 
     @cached_property
     def _answers(self) -> Answers:
@@ -98,6 +119,26 @@ class Page:
 _studies, _pages = Recent(3), Recent(32)
 
 
+def offered(study: Study) -> dict[str, Analysis]:
+    build: Any = agreement_page.build  # It asks more of a study than a task's pages may.
+    return {AGREEMENT: Analysis("Agreement", build), **task_of(study).analyses()}
+
+
+def latest(study: Study) -> StoredStudy | None:
+    computed = Results.objects.filter(study=study).values_list("computed", flat=True).first()
+    return _stored(study, computed) if computed else None
+
+
+def _stored(study: Study, computed: datetime) -> StoredStudy:
+    return _studies.get((study.id, computed), lambda: StoredStudy(study, Results.objects.get(study=study)))
+
+
+def shown_items(study: Study, rows: Sequence[Sequence[Cell]]) -> dict[int, dict[str, Any]]:
+    """The items in a table, as their task presents them."""
+    task, named = task_of(study), {cell.item for row in rows for cell in row if isinstance(cell, ItemText)}
+    return {item.id: task.present(item.text, item.fields) for item in by_id(Item, study.id, named)}
+
+
 def page(study: Study, name: str, parameters: Mapping[str, str], version: str = "") -> Page:
     """From the latest results, or at `version` while that is still kept, so that charts match their page."""
     address = study.id, name, frozenset(parameters.items())
@@ -109,9 +150,7 @@ def page(study: Study, name: str, parameters: Mapping[str, str], version: str = 
     version = f"{computed.timestamp()}-{zlib.crc32(repr(study.settings).encode())}"
 
     def build() -> Page:
-        data = _studies.get(
-            (study.id, computed), lambda: StoredStudy(study, Results.objects.get(study=study))
-        )
+        data = _stored(study, computed)
         built = Page(
             version,
             revision=data.report["revision"],
@@ -119,7 +158,7 @@ def page(study: Study, name: str, parameters: Mapping[str, str], version: str = 
         )
         try:
             if data.report["items"]:
-                built.blocks.extend(task_of(study).analyses()[name].build(data, parameters))
+                built.blocks.extend(offered(study)[name].build(data, parameters))
         except InputError as error:
             built.blocks.append(Notice(str(error)))
         return built

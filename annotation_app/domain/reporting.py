@@ -1,8 +1,9 @@
-"""The names under which pages and commands show a question's coefficients."""
+"""The words in which pages and commands show a question's coefficients."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from proxy_tasks.analysis import counted
 from proxy_tasks.answers import SOURCES
 
 NAMES = {
@@ -15,6 +16,8 @@ NAMES = {
     "gwet_ac1": "Gwet's AC1",
     "observed": "Observed agreement",
 }
+# Krippendorff 2004.
+RELIABLE, TENTATIVE = 0.8, 0.667
 
 
 def coefficients(question: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:
@@ -23,3 +26,25 @@ def coefficients(question: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]
 
 def tally(sources: Mapping[str, int]) -> str:
     return ", ".join(f"{sources[name]:,} {name}" for name in reversed(SOURCES) if sources.get(name)) or "none"
+
+
+def advice(alpha: Mapping[str, float]) -> str:
+    """What α means for the work. It goes by the interval, so that a few items promise nothing."""
+    if alpha["low"] == alpha["high"]:
+        return "Its interval has no width, so it cannot say how sure this is."
+    if alpha["low"] >= RELIABLE:
+        return "People agree well enough to rely on these answers."
+    if alpha["low"] >= TENTATIVE:
+        if alpha["value"] >= RELIABLE:
+            return "People probably agree well enough to rely on these answers."
+        return "People agree well enough for tentative conclusions."
+    if alpha["high"] < TENTATIVE:
+        return "One answer is not enough to go by here. Clearer instructions or more answers an item would help."
+    return "It is not yet clear whether people agree well enough to draw conclusions."
+
+
+def first_answers_note(report: Mapping[str, Any]) -> str:
+    if not (adaptive := report.get("adaptive")):
+        return ""
+    least = counted(adaptive["least"], "answer")
+    return f"Agreement is computed on each item's first {least}, since only items in doubt get more."

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-routes: list[URLPattern] = []
+from annotation_app.domain.analysis import AGREEMENT
+from annotation_app.views.analysis import analysis
+
+routes = [
+    path("agreement/", analysis, {"name": AGREEMENT}, name="agreement"),
+]
