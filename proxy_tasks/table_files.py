@@ -166,12 +166,17 @@ def _latex_row(row: Row) -> str:
 def _latex_cell(cell: Cell | Passage) -> str:
     if number := printed_number(cell):
         figure, aside = number
-        return latex_text(f"{figure} ({aside})" if aside and isinstance(cell, Coefficient) else " ".join(number).strip())
+        return latex_text(
+            f"{figure} ({aside})" if aside and isinstance(cell, Coefficient) else " ".join(number).strip()
+        )
     if isinstance(cell, Passage):
         pieces, done = [], 0
         for start, end in sorted(cell.marks):
             if start >= done:
-                pieces += [latex_text(cell.text[done:start]), rf"\textbf{{{latex_text(cell.text[start:end])}}}"]
+                pieces += [
+                    latex_text(cell.text[done:start]),
+                    rf"\textbf{{{latex_text(cell.text[start:end])}}}",
+                ]
                 done = end
         return "".join(pieces) + latex_text(cell.text[done:])
     return latex_text(cell.text if isinstance(cell, Link) else "" if cell is None else str(cell))

@@ -60,7 +60,12 @@ def grid(names: Sequence[str], values: Any, lettering: Callable[[float], str] = 
     figure, axes = new_figure(height=max(height, 1.9), width=HALF_WIDTH)
     edges, shades = np.arange(size + 1) - 0.5, LinearSegmentedColormap.from_list("", SHADES)
     axes.pcolormesh(edges, edges, np.ma.masked_invalid(values), cmap=shades, vmin=-1, vmax=1)
-    turned: Any = {"rotation": 45 if is_small else 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+    turned: Any = {
+        "rotation": 45 if is_small else 90,
+        "ha": "right",
+        "va": "center",
+        "rotation_mode": "anchor",
+    }
     axes.set_xticks(range(size), labels, **(turned if is_slanted else {}))
     axes.set_yticks(range(size), labels)
     axes.invert_yaxis()

@@ -100,7 +100,10 @@ def _overall(found: Found) -> Table:
 
 def _by_label(found: Found, parameters: Mapping[str, str]) -> Iterator[Block]:
     labels = sorted(
-        ((label, one["count"], Coefficient(**one["fleiss_kappa"])) for label, one in found["per_label"].items()),
+        (
+            (label, one["count"], Coefficient(**one["fleiss_kappa"]))
+            for label, one in found["per_label"].items()
+        ),
         key=lambda row: (-row[1], row[0]),
     )
     if drawn := [row for row in labels if row[2].value is not None][:LABELS_DRAWN]:
@@ -115,7 +118,9 @@ def _by_label(found: Found, parameters: Mapping[str, str]) -> Iterator[Block]:
     yield Table("By label", ["Label", "Answers", "Share", "Fleiss' κ"], rows, note, half=bool(drawn))
 
 
-def _leading(parameters: Mapping[str, str], title: str, count: int, most: int, which: str) -> tuple[slice, str]:
+def _leading(
+    parameters: Mapping[str, str], title: str, count: int, most: int, which: str
+) -> tuple[slice, str]:
     if count <= most or is_whole(parameters, title):
         return slice(None), ""
     return slice(most), f"The {most} {which} of {count:,}. The download has them all."
@@ -203,7 +208,11 @@ def _trend(trend: Found) -> Iterator[Block]:
     description = f"α ({trend['level']}) and its 95% interval. {_direction(alphas[0], alphas[-1])}"
     yield Chart("Agreement over time", figure, description, half=True)
     rows: list[list[Cell]] = [
-        [f"{total - period['items'] + 1:,} to {total:,}", f"{time:%Y-%m-%d %H:%M}" if time else "imported", alpha]
+        [
+            f"{total - period['items'] + 1:,} to {total:,}",
+            f"{time:%Y-%m-%d %H:%M}" if time else "imported",
+            alpha,
+        ]
         for period, total, time, alpha in zip(periods, totals, times, alphas, strict=True)
     ]
     note = "Items in the order of their last answer."

@@ -39,7 +39,9 @@ def advice(alpha: Mapping[str, float]) -> str:
             return "People probably agree well enough to rely on these answers."
         return "People agree well enough for tentative conclusions."
     if alpha["high"] < TENTATIVE:
-        return "One answer is not enough to go by here. Clearer instructions or more answers an item would help."
+        return (
+            "One answer is not enough to go by here. Clearer instructions or more answers an item would help."
+        )
     return "It is not yet clear whether people agree well enough to draw conclusions."
 
 

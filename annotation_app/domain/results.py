@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import F, Q
 from django.utils import timezone
 
-from annotation_app.domain import actions, background, slots
+from annotation_app.domain import actions, agreement_details, background, slots
 from annotation_app.domain import answers as stored_answers
 from annotation_app.domain.database import published, writing
 from annotation_app.domain.tasks import task_of
@@ -50,7 +50,11 @@ def refresh(run: background.Run) -> None:
         study=study,
         revision=queue.revision,
         report=report,
-        details={"questions": scored.details, "answers_by_annotator": answers_by},
+        details={
+            "questions": scored.details,
+            "agreement": agreement_details.of_study(study, answers, scored.questions),
+            "answers_by_annotator": answers_by,
+        },
         scores=to_parquet(scored.table),
         computed=timezone.now(),
         seconds=time.monotonic() - began,
