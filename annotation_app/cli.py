@@ -6,7 +6,7 @@ import sys
 from django.core.management import execute_from_command_line, load_command_class
 
 # These work on files alone, so they skip Django's start-up and never create a data folder.
-STANDALONE = {"agree", "aggregate", "replay"}
+STANDALONE = {"agree", "aggregate", "replay", "sandbox"}
 
 
 def main() -> None:
