@@ -4,7 +4,10 @@ import os
 import warnings
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
+
+from proxy_tasks.errors import InputError
 
 INSTALL_COMMAND = "python -m nltk.downloader wordnet"
 
@@ -13,21 +16,45 @@ def is_installed() -> bool:
     return load() is not None
 
 
-def load() -> Any | None:
-    """NLTK's WordNet reader, or None where the data is missing. The first call takes a few seconds."""
-    return _load(os.environ.get("NLTK_DATA", ""))
-
-
-@cache
-def _load(folders: str) -> Any | None:
+def nltk_folders() -> tuple[str, ...]:
     import nltk.data
 
     # NLTK itself reads the variable only once, when it is first imported.
-    searched = [*filter(None, folders.split(os.pathsep)), *nltk.data.path]
-    for resource in ("corpora/wordnet", "corpora/wordnet.zip/wordnet/"):
-        with suppress(LookupError):
-            return _open(nltk.data.find(resource, searched))
+    return (*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), *nltk.data.path)
+
+
+def load() -> Any | None:
+    """NLTK's WordNet reader, or None where the data is missing. The first call takes a few seconds."""
+    with suppress(LookupError):
+        return _load(os.environ.get("NLTK_DATA", ""))
     return None
+
+
+def is_folder(path: Path) -> bool:
+    return (path / "index.noun").is_file()
+
+
+@cache
+def load_folder(path: Path) -> Any:
+    """A WordNet that someone named on the command line."""
+    import nltk.data
+
+    if str(path) not in nltk.data.path:  # NLTK opens no file outside the folders that it knows.
+        nltk.data.path.append(str(path))
+    try:
+        return _open(nltk.data.FileSystemPathPointer(str(path)))
+    except OSError as error:
+        raise InputError(f"{path.name}: this WordNet cannot be read ({error}).") from None
+
+
+@cache
+def _load(variable: str) -> Any:
+    """Cached for each value of NLTK_DATA. A failure is not cached, so installing needs no restart."""
+    import nltk.data
+
+    with suppress(LookupError):
+        return _open(nltk.data.find("corpora/wordnet", list(nltk_folders())))
+    return _open(nltk.data.find("corpora/wordnet.zip/wordnet/", list(nltk_folders())))
 
 
 def _open(root: Any) -> Any:

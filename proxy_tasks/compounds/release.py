@@ -1,0 +1,98 @@
+"""The XML files of a FrameNet release: in a folder, in an archive, or wherever NLTK has installed them."""
+
+import io
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from xml.etree import ElementTree
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from proxy_tasks.corpora.files import check_unpacked_size
+from proxy_tasks.corpora.wordnet import nltk_folders
+from proxy_tasks.errors import InputError
+
+INSTALL_COMMAND = "python -m nltk.downloader framenet_v17"
+NS = "{http://framenet.icsi.berkeley.edu}"
+ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
+LARGEST_FILE = 50_000_000
+_MEMBER = re.compile(r"(?:^|/)(luIndex\.xml|frRelation\.xml|(?:frame|lu|fulltext)/[^./][^/]*\.xml)$")
+_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+
+Member = tuple[str, int, Callable[[], bytes]]
+"""A file's name, its size, and how to read it."""
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(ARCHIVES) and path.is_file()
+
+
+def find(path: Path) -> Path | None:
+    """The release that this is, or that lies in it as it does in NLTK's data folder."""
+    inside = [*sorted(path.glob("framenet_v17*")), *sorted(path.glob("corpora/framenet_v17*"))]
+    return next((one for one in (path, *inside) if is_archive(one) or (one / "luIndex.xml").is_file()), None)
+
+
+def installed() -> Path:
+    for folder in nltk_folders():
+        if found := find(Path(folder)):
+            return found
+    raise InputError(f"FrameNet is not installed. Run this in Sluice's environment: {INSTALL_COMMAND}")
+
+
+def read_files(release: Path, *prefixes: str) -> Iterator[tuple[str, bytes]]:
+    """The files whose names, such as lu/lu1193.xml, begin with one of these. Nothing is unpacked to disk."""
+    unpacked = 0
+    try:
+        for path, size, read in _members(release):
+            unpacked += size
+            if not release.is_dir():
+                check_unpacked_size(release, unpacked // 2)  # The full release comes close to that limit.
+            if (match := _MEMBER.search(path)) and match[1].startswith(prefixes):
+                if size > LARGEST_FILE:
+                    raise InputError(f"{match[1]}: larger than {LARGEST_FILE // 10**6} MB, unlike FrameNet's.")
+                yield match[1], read()
+    except _DAMAGED:
+        raise InputError(f"{release.name}: it is damaged, cut short or cannot be read.") from None
+
+
+def _members(release: Path) -> Iterator[Member]:
+    if release.is_dir():
+        for path in sorted([*release.glob("*.xml"), *release.glob("*/*.xml")]):
+            yield path.relative_to(release).as_posix(), path.stat().st_size, path.read_bytes
+    elif release.suffix.lower() == ".zip":
+        with zipfile.ZipFile(release) as archive:
+            for entry in archive.infolist():
+                yield entry.filename, entry.file_size, partial(_read_entry, archive, entry)
+    else:
+        with tarfile.open(release) as tar:
+            for member in tar:
+                if member.isfile() and (content := tar.extractfile(member)):  # Never a link.
+                    yield member.name, member.size, content.read
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    with archive.open(entry) as content:
+        return content.read(entry.file_size)
+
+
+class _Trickle(io.BytesIO):
+    def read(self, size: int | None = None) -> bytes:
+        return super().read(512)
+
+
+def parse(name: str, content: bytes) -> ElementTree.Element:
+    try:
+        # Entities can only be declared before the root. So the safe parser, which is several times slower,
+        # need read no further than that.
+        next(iterparse(_Trickle(content), ("start",), forbid_dtd=True))
+        return ElementTree.fromstring(content)
+    except DefusedXmlException:
+        raise InputError(f"{name}: it has a DOCTYPE, which FrameNet's files do not.") from None
+    except (SyntaxError, LookupError, ValueError) as error:
+        raise InputError(f"{name}: this is not well-formed XML ({error}).") from None
