@@ -1,7 +1,8 @@
 """What a task may do in a background job: read its study and related ones, keep a model, and add items."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Protocol
 
 import msgspec
 
@@ -54,4 +55,19 @@ class Action(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     def run(self, workshop: Workshop) -> str:
         """Do it, and say what was done. Running it again must do no harm."""
+        raise NotImplementedError
+
+
+class FileAction(Action, kw_only=True):
+    """An action that applies the gold to a lead's file, and gives a file back. It changes nothing.
+
+    The file is never an option, so nobody in a browser can name a path on the server.
+    """
+
+    takes: ClassVar[str]
+    """What the file holds, as a label for its field."""
+    extension: ClassVar[str]
+
+    def convert(self, gold: Iterable[GoldRow], source: Path, output: BinaryIO) -> str:
+        """Write the new file, and say what was done."""
         raise NotImplementedError

@@ -1,16 +1,29 @@
-"""Running a task's actions as jobs."""
+"""Running a task's actions: as jobs, or at once where they turn one file into another."""
 
+import shutil
+import tempfile
 from collections.abc import Mapping
-from typing import Any
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
+from django.core.files.uploadedfile import UploadedFile
 
 from annotation_app.domain import background
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study
+from proxy_tasks.corpora.files import plain_name
 from proxy_tasks.errors import InputError
 from proxy_tasks.registry import explain
-from proxy_tasks.workshop import Action
+from proxy_tasks.workshop import Action, FileAction
+
+
+class Converted(NamedTuple):
+    content: BinaryIO
+    """A temporary file, which is gone once it is closed."""
+    name: str
+    message: str
 
 
 def _configured(study: Study, name: str, options: Mapping[str, Any]) -> Action:
@@ -23,15 +36,22 @@ def _configured(study: Study, name: str, options: Mapping[str, Any]) -> Action:
         raise InputError(f"The options of {name} are wrong: {explain(error)}.") from None
 
 
+def _job_title(study: Study, name: str, options: Mapping[str, Any]) -> str:
+    action = _configured(study, name, options)
+    if isinstance(action, FileAction):
+        raise InputError(f"{name} needs a file. Give it under Actions, or with --file and --output.")
+    return action.title
+
+
 def start(study: Study, name: str, options: Mapping[str, Any]) -> Job:
-    title = _configured(study, name, options).title
+    title = _job_title(study, name, options)
     return background.enqueue(study, background.ACT, title, {"name": name, "options": options})
 
 
 def run_now(
     study: Study, name: str, options: Mapping[str, Any], watcher: background.Watcher | None = None
 ) -> dict[str, Any]:
-    title = _configured(study, name, options).title
+    title = _job_title(study, name, options)
     return background.run_here(study, background.ACT, title, {"name": name, "options": options}, watcher)
 
 
@@ -43,3 +63,27 @@ def run_action(run: background.Run) -> dict[str, Any]:
     message = action.run(StudyWorkshop(run.study, run))
     derived = run.study.derived.filter(task=action.leads_to).first()
     return {"message": message, "study": derived and derived.slug}
+
+
+def convert(study: Study, name: str, options: Mapping[str, Any], source: Path) -> Converted:
+    """The whole result is written first, so that a fault late in the file leaves nothing half done."""
+    from annotation_app.domain.workshop import current_gold
+
+    action = _configured(study, name, options)
+    if not isinstance(action, FileAction):
+        raise InputError(f"{name} takes no file.")
+    with ExitStack() as on_failure:
+        content = on_failure.enter_context(tempfile.TemporaryFile())
+        message = action.convert(current_gold(study), source, content)
+        on_failure.pop_all()
+    content.seek(0)
+    return Converted(content, f"{Path(plain_name(source)).stem}-{study.slug}{action.extension}", message)
+
+
+def convert_upload(study: Study, name: str, options: Mapping[str, Any], upload: UploadedFile) -> Converted:
+    with tempfile.TemporaryDirectory() as folder:
+        # Under its own name, which messages use. Django has cut off any folders, and the rest may be long.
+        source = Path(folder, str(upload.name)[-60:])
+        with source.open("wb") as copy:
+            shutil.copyfileobj(upload, copy)
+        return convert(study, name, options, source)

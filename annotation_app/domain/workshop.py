@@ -10,13 +10,19 @@ import msgspec
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from annotation_app.domain import answers, exporting, importing, results, slots, studies
+from annotation_app.domain import answers, importing, results, slots, studies
 from annotation_app.domain.background import Run
+from annotation_app.domain.gold import gold_cells, item_cells
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import StoredFile, Study
 from proxy_tasks.analysis import GoldRow
 from proxy_tasks.answers import Answers
 from proxy_tasks.registry import task_type
+
+
+def current_gold(study: Study) -> Iterator[GoldRow]:
+    scores = results.score_table(results.up_to_date(study))
+    return map(GoldRow._make, gold_cells(study, scores))
 
 
 class StudyWorkshop:
@@ -25,14 +31,13 @@ class StudyWorkshop:
         self.task, self.redundancy = task_of(study), study.redundancy
 
     def items(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        return ((item_id, cells) for item_id, cells, _ in exporting.item_cells(self.study))
+        return ((item_id, cells) for item_id, cells, _ in item_cells(self.study))
 
     def answers(self) -> Answers:
         return answers.counted(self.study)
 
     def gold(self) -> Iterator[GoldRow]:
-        scores = results.score_table(results.up_to_date(self.study))
-        return map(GoldRow._make, exporting.gold_cells(self.study, scores))
+        return current_gold(self.study)
 
     def reference(self) -> "StudyWorkshop | None":
         return self._beside(self.study.reference)

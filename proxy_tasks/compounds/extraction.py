@@ -24,7 +24,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}(-[^\W\d_]+)*")
 
 
 class Source(NamedTuple):
-    """Where a candidate was found. The least is shown: the shortest sentence, and best with the very words."""
+    """Where a candidate was found. The least is shown: one with the compound itself, else the shortest."""
 
     is_apart: bool
     length: int
@@ -104,7 +104,9 @@ def _compounds(
         singular = forms.singular(written) if token.kind == "plural" else written
         for head in forms.heads(word, pos):
             # A list may know the compound only with its plural, as in "arms sale".
-            known = (one for one in (singular, written) if attested is None or (one.lower(), head) in attested)
+            known = (
+                one for one in (singular, written) if attested is None or (one.lower(), head) in attested
+            )
             if (modifier := next(known, None)) and modifier.lower() != head:
                 is_apart = not (token.end + 1 == target[0] and head == word and pos == "n")
                 yield head, Source(is_apart, len(text), text, modifier, ((token.start, token.end), target))

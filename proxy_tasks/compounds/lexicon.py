@@ -32,9 +32,14 @@ class Lexicon:
         if proposed:
             description = self.framenet.describe(proposed)
             if description is None:
-                raise InputError(f"FrameNet has no element “{proposed:.80}”. Write it like Protest.Protester.")
+                raise InputError(
+                    f"FrameNet has no element “{proposed:.80}”. Write it like Protest.Protester."
+                )
             frames = frames | {proposed.partition(".")[0]}
-            described = {"definition": description.definition, "examples": description.examples[:MOST_EXAMPLES]}
+            described = {
+                "definition": description.definition,
+                "examples": description.examples[:MOST_EXAMPLES],
+            }
         return {"frames": sorted(frames), "inventory": self._packed(frames), **described}
 
     def _frames(self, head: str) -> frozenset[str]:

@@ -55,7 +55,9 @@ def read_files(release: Path, *prefixes: str) -> Iterator[tuple[str, bytes]]:
                 check_unpacked_size(release, unpacked // 2)  # The full release comes close to that limit.
             if (match := _MEMBER.search(path)) and match[1].startswith(prefixes):
                 if size > LARGEST_FILE:
-                    raise InputError(f"{match[1]}: larger than {LARGEST_FILE // 10**6} MB, unlike FrameNet's.")
+                    raise InputError(
+                        f"{match[1]}: larger than {LARGEST_FILE // 10**6} MB, unlike FrameNet's."
+                    )
                 yield match[1], read()
     except _DAMAGED:
         raise InputError(f"{release.name}: it is damaged, cut short or cannot be read.") from None
