@@ -8,6 +8,7 @@ import zipfile
 import nltk.data
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from annotation_app.domain import actions, background, importing
 from proxy_tasks.compounds import release
@@ -81,7 +82,9 @@ def test_a_lead_uploads_framenet_with_a_list(study, corpora, installed, signed_i
             packed.write(corpora / "framenet_v17" / name, f"framenet_v17/{name}")
     listed = SimpleUploadedFile("os09.csv", b"mass,protest,HAVE\nstudent,march,ACTOR\n")
     with (tmp_path / "framenet_v17.zip").open("rb") as framenet:
-        signed_in("admin", True).post("/studies/study/import/", {"what": "corpus", "files": [framenet, listed]})
+        signed_in("admin", True).post(
+            reverse("upload", args=["study"]), {"what": "corpus", "files": [framenet, listed]}
+        )
     background.finish_lane(study.id, background.IMPORT.lane)
     assert {(row["text"], row["OS09"]) for row in rows(study, "items")} == {("mass protest", "HAVE")}
 

@@ -46,17 +46,19 @@ def test_compounds_are_accepted_changed_and_dropped_through_to_the_papers_export
     expect(page.locator(".option:has(:checked)").first).to_contain_text("Material in the frame Buildings")
     ada.send("/ f u n Enter Enter")
 
-    assert [(row["w1"], row["FE"].partition(":")[2], row["Type"]) for row in site.export("compounds", "dataset")] == [
+    assert [
+        (row["w1"], row["FE"].partition(":")[2], row["Type"]) for row in site.export("compounds", "dataset")
+    ] == [
         ("farmer", "Protester", "PN"),
         ("glass", "Material", "PD"),
         ("tool", "Function", "PD"),
     ]
 
     bo = Annotator(phone := new_page(**PHONE), second["url"])
-    phone.get_by_text("Choose another element").tap()
+    phone.get_by_text("Choose another element or frame…").tap()
     assert phone.evaluate("document.documentElement.scrollWidth") == 360
     phone.get_by_role("option", name="Issue").tap()
-    phone.get_by_text("A linking verb is left out").last.tap()
+    bo.question("type").get_by_text("A linking verb is left out").tap()
     phone.get_by_role("button", name="Submit").tap()
     expect(bo.text).to_have_text("glass bottle")
     answers = [(row["frame_element"], row["paraphrase"]) for row in site.export("compounds", "answers")]
