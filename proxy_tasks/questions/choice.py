@@ -124,7 +124,7 @@ class Choice(WithOptions, Labelled, kw_only=True, tag="choice"):
     title = "One option"
 
     def parse(self, value: Any) -> str:
-        return self.parse_option(value)
+        return value if isinstance(value, str) and value in self.exact else self.parse_option(value)
 
     def ratings(self, answers: Answers) -> Ratings:
         values = answers.columns[self.name]

@@ -14,6 +14,7 @@ from proxy_tasks.questions.base import is_blank, parse_cell
 
 # Each item stores this many characters of its document, so storage grows only with the number of clauses.
 BEFORE_CHARACTERS, AFTER_CHARACTERS = 700, 300
+GLIMPSE_CHARACTERS = 50
 CONTEXT = ("before", "after")
 KEY_WORDS = {"main_verb": "verb", "main_referent": "referent"}
 """The columns that name a word, and the role in which it is marked."""
@@ -22,7 +23,7 @@ COLUMNS = (
     *(column for name in KEY_WORDS for column in (name, f"{name}_start")),
     *CONTEXT,
 )
-_WHITESPACE = re.compile(r"\s")
+_OTHER_WHITESPACE = re.compile(r"[^\S ]")
 
 
 @dataclass(slots=True)
@@ -46,18 +47,23 @@ def clause_rows(clauses: Iterable[Clause]) -> Iterator[Row]:
 
 
 def _contexts(document: Sequence[Clause]) -> Iterator[dict[str, str]]:
-    whole = "".join(clause.gap + _WHITESPACE.sub(" ", clause.text) for clause in document)
+    whole = "".join(clause.gap + _OTHER_WHITESPACE.sub(" ", clause.text) for clause in document)
     first, end = len(document[0].gap), 0
     for clause in document:
         start = end + len(clause.gap)
         end = start + len(clause.text)
-        before = whole[max(first, start - BEFORE_CHARACTERS) : start]
-        after = whole[end : end + AFTER_CHARACTERS]
-        if start - len(before) > first:
-            before = "… " + before.split(" ", 1)[-1]
-        if end + len(after) < len(whole):
-            after = after.rsplit(" ", 1)[0] + " …"
+        before, after = _around(whole, first, start, end, BEFORE_CHARACTERS, AFTER_CHARACTERS)
         yield {"before": before, "after": after}
+
+
+def _around(whole: str, first: int, start: int, end: int, back: int, ahead: int) -> tuple[str, str]:
+    """The whole words within so many characters of a stretch, from `first` on, and a sign of any cut."""
+    before, after = whole[max(first, start - back) : start], whole[end : end + ahead]
+    if start - len(before) > first:
+        before = "… " + before.split(" ", 1)[-1]
+    if end + len(after) < len(whole):
+        after = after.rsplit(" ", 1)[0] + " …"
+    return before, after
 
 
 class NeighbouringRows:
@@ -107,6 +113,15 @@ def _is_at(word: str, text: str, start: int) -> bool:
     return start >= 0 and text[start : start + len(word)].lower().split() == word.lower().split()
 
 
+def glimpse(text: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The clause marked among a few words on either side, for a lead's lists."""
+    shown = passage(text, fields)
+    whole, start, end = shown["text"], shown["marks"][0]["start"], shown["marks"][0]["end"]
+    before, after = _around(whole, 0, start, end, GLIMPSE_CHARACTERS, GLIMPSE_CHARACTERS)
+    mark = {"start": len(before), "end": len(before) + end - start, "role": "target"}
+    return {"text": before + whole[start:end] + after, "marks": [mark]}
+
+
 def passage(text: str, fields: Mapping[str, Any]) -> dict[str, Any]:
     """The clause in its context, with the clause, its main verb and its main referent marked."""
     before, after = (fields.get(side, "") for side in CONTEXT)
@@ -115,7 +130,7 @@ def passage(text: str, fields: Mapping[str, Any]) -> dict[str, Any]:
         before += " "
     if after[:1].isalnum() and text[-1] not in "—–-":
         after = " " + after
-    whole = before + (text if "start" in fields else _WHITESPACE.sub(" ", text)) + after
+    whole = before + (text if "start" in fields else _OTHER_WHITESPACE.sub(" ", text)) + after
     start, end = fields.get("start", 0), fields.get("end", len(text))
     marks = [{"start": len(before) + start, "end": len(before) + end, "role": "clause"}]
     for name, role in KEY_WORDS.items():

@@ -75,15 +75,15 @@ SITUATION_TYPE = SituationType(
     name=scheme.TYPE,
     prompt="What type of situation does the highlighted clause describe?",
     options=[
-        Option(scheme.STATE, "State", "How a particular thing is, or may be"),
-        Option(scheme.EVENT, "Event", "Something that happened"),
-        Option(scheme.REPORT, "Report", "Introduces what someone said"),
+        Option(scheme.STATE, "State", "How one thing is"),
+        Option(scheme.EVENT, "Event", "Something happened"),
+        Option(scheme.REPORT, "Report", "Says who said it"),
         Option(scheme.GENERIC_SENTENCE, "Generic", "True of a whole kind"),
-        Option(scheme.GENERALIZING_SENTENCE, "Generalizing", "A particular thing’s habit"),
+        Option(scheme.GENERALIZING_SENTENCE, "Generalizing", "One thing’s habit"),
         Option(scheme.QUESTION, "Question", "Asks directly"),
         Option(scheme.IMPERATIVE, "Imperative", "A command or request"),
-        Option(CANNOT_DECIDE, "Cannot decide", "None fits better than another"),
-        Option(NOT_A_CLAUSE, "Not a clause", "A heading or a fragment"),
+        Option(CANNOT_DECIDE, "Cannot decide", "No type fits best"),
+        Option(NOT_A_CLAUSE, "Not a clause", "A heading, a fragment"),
     ],
 )
 
@@ -137,8 +137,8 @@ PLAIN_QUESTIONS = [
         prompt="Who or what is it about?",
         only_if=("speech_act", scheme.STATEMENT),
         options=[
-            Option(scheme.NON_GENERIC, "Particular people or things", "my aunt, those geese"),
-            Option(scheme.GENERIC, "A kind of thing, in general", "geese, the violin, patience"),
+            Option(scheme.NON_GENERIC, "Something specific", "my aunt, those geese"),
+            Option(scheme.GENERIC, "A kind of thing", "geese, the violin, hope"),
             Option(scheme.EXPLETIVE, "Nothing at all", "the “it” of “it seems”"),
         ],
     ),
@@ -147,10 +147,10 @@ PLAIN_QUESTIONS = [
         prompt="Which fits it best?",
         only_if=("speech_act", scheme.STATEMENT),
         options=[
-            Option(scheme.EPISODIC, "It happened once", "or is happening: fell, is baking"),
-            Option(scheme.HABITUAL, "It happens regularly", "or used to: often bakes, never lies"),
-            Option(scheme.STATIC, "It is how things are", "or might be: owns, will go, didn’t go"),
-            Option(scheme.PERFECT, "It has, or had, happened", "with that word: has left, had eaten"),
+            Option(scheme.EPISODIC, "It happened once, or is happening", "fell, is baking"),
+            Option(scheme.HABITUAL, "It happens regularly, or used to", "often bakes, never lies"),
+            Option(scheme.STATIC, "It is how things are, or might be", "owns, will go, didn’t go"),
+            Option(scheme.PERFECT, "It has, or had, happened", "in those words: has left, had eaten"),
         ],
     ),
     FollowUp(

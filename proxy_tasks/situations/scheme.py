@@ -1,6 +1,7 @@
 """The types and features of Friedrich, Palmer and Pinkal (2016), under their corpus's names."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 TYPE = "situation_type"
@@ -24,7 +25,8 @@ _PRECEDENCE = (QUESTION, IMPERATIVE, REPORT, GENERIC_SENTENCE, GENERALIZING_SENT
 _KNOWN = {*TYPES, *ABSTRACT_ENTITIES, *SUPERTYPES, "ABSTRACT_ENTITY"}
 
 
-def reduce_type(joined: str) -> dict[str, str]:
+@lru_cache(maxsize=256)
+def reduce_type(joined: str) -> Mapping[str, str]:
     """The answer that the corpus writes as, say, FACT:ABSTRACT_ENTITY:EVENT. Empty for anything else."""
     parts = set(joined.strip().upper().split(":"))
     if not parts <= _KNOWN:

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -139,22 +140,29 @@ def records(
         key = {"item": item.cells["id"].strip()}
         gold = annotations.pop("gold", None)
         for annotator, annotation in annotations.items():
-            yield "answer", Row(item.place, {**key, "annotator": annotator, **answer_cells(annotation)})
+            if answer := annotation and answer_cells(annotation):
+                yield "answer", Row(item.place, {**key, "annotator": annotator, **answer})
         if gold is not None:
             labels = dict.fromkeys([scheme.TYPE, *FEATURES], scheme.NO_LABEL)
             yield "gold", Row(item.place, key | labels | (gold if scheme.TYPE in gold else {}))
 
 
 def direct_answer(annotation: Mapping[str, str]) -> dict[str, str]:
-    """Several values for a feature are no answer, except for a perfect, which the manual counts as static."""
+    """The manual counts a perfect as static."""
     answer = {name: value for name, value in annotation.items() if name == scheme.TYPE}
     for name in FEATURES:
-        values = set(annotation.get(name, "").split(":")) - {"", scheme.CANNOT_DECIDE}
-        if values == {scheme.STATIC, scheme.EPISODIC}:
-            answer[name] = scheme.STATIC
-        elif len(values) == 1:
-            answer[name] = values.pop()
+        if value := _one_value(annotation.get(name, "")):
+            answer[name] = scheme.STATIC if value == scheme.PERFECT else value
     return answer
+
+
+@lru_cache(maxsize=256)
+def _one_value(joined: str) -> str | None:
+    """Several values are no answer, except for the pair with which the corpus marks a perfect."""
+    values = set(joined.split(":")) - {"", scheme.CANNOT_DECIDE}
+    if values == {scheme.STATIC, scheme.EPISODIC}:
+        return scheme.PERFECT
+    return values.pop() if len(values) == 1 else None
 
 
 def plain_answer(annotation: Mapping[str, str]) -> dict[str, str]:
@@ -165,7 +173,7 @@ def plain_answer(annotation: Mapping[str, str]) -> dict[str, str]:
         return {"speech_act": given}
     if given is None:
         return {}
-    if set(annotation.get("habituality", "").split(":")) == {scheme.STATIC, scheme.EPISODIC}:
+    if _one_value(annotation.get("habituality", "")) == scheme.PERFECT:
         answer["habituality"] = scheme.PERFECT
     if answer.get("habituality") == scheme.EPISODIC:
         answer["reporting"] = "yes" if given == scheme.REPORT else "no"

@@ -92,7 +92,8 @@ def _heads_a_clause(sentence: Sentence, word: Word) -> bool:
     has_subject = bool(sentence.children(word, *SUBJECTS, "expl"))
     first = min([word, *sentence.children(word, "aux", "cop")], key=lambda verb: verb.index)
     marks = sentence.children(word, "mark", "case")
-    is_finite = first.xpos in FINITE_TAGS or first.feats.get("VerbForm") == "Fin"
+    is_tagged = first.xpos != "_" or "VerbForm" in first.feats
+    is_finite = _is_finite(first) if is_tagged else has_subject
     is_alone = all(_is_punctuation(child) or child.relation == "cc" for child in sentence.children(word))
     if any(mark.form.lower() == "to" for mark in marks) and not is_finite:
         return False
@@ -107,6 +108,10 @@ def _heads_a_clause(sentence: Sentence, word: Word) -> bool:
             is_gerund = first.form.lower().endswith("ing") and any(m.upos == "ADP" for m in marks)
             return is_finite or not (is_alone or is_gerund)
     return False
+
+
+def _is_finite(verb: Word) -> bool:
+    return verb.xpos in FINITE_TAGS or verb.feats.get("VerbForm") == "Fin"
 
 
 def _is_punctuation(word: Word) -> bool:

@@ -40,8 +40,11 @@ class ClauseTask(Task, kw_only=True):
     def preparer(self, workshop: Workshop) -> Preparer:
         return clauses.NeighbouringRows()
 
+    def present(self, text: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+        return clauses.glimpse(text, fields)
+
     def offer(self, text: str, fields: Mapping[str, Any]) -> dict[str, Any]:
-        return {**super().offer(text, fields), "passage": clauses.passage(text, fields)}
+        return {**super().present(text, fields), "passage": clauses.passage(text, fields)}
 
     def read_sentences(self, sentences: Iterable[Sentence]) -> Iterator[Record]:
         return (("item", row) for row in clauses.clause_rows(split_sentences(sentences)))

@@ -4,6 +4,7 @@ import { request } from "./api.js";
 import { byId, el } from "./dom.js";
 
 const [card, text, image, context] = ["item", "text", "image", "context"].map(byId);
+const spoken = el("p.visually-hidden", { ariaLive: "polite" });
 let shown;
 
 export function marked({ text, marks = [] }) {
@@ -44,24 +45,25 @@ function showContext(open) {
 }
 
 /** A clause is shown in a pane of its document, whose style only such tasks fetch. */
-function showPassage(passage) {
+function showPassage({ passage, text: clause }) {
   const centre = () => {
     const [first, last] = [0, -1].map((at) => [...text.querySelectorAll(".clause")].at(at));
     const spare = text.clientHeight - (last.offsetTop + last.offsetHeight - first.offsetTop);
     text.scrollTop = first.offsetTop - Math.max(spare * 0.6, 0);
   };
   text.replaceChildren(...marked(passage));
+  spoken.textContent = clause;
   if (document.body.classList.contains("passage")) return centre();
   document.body.classList.add("passage");
   document.head.append(el("link", { rel: "stylesheet", href: new URL("passage.css", import.meta.url) }));
-  // Tab reaches the pane, to scroll it. Reading it all aloud for each clause would bury the clause.
-  Object.assign(text, { tabIndex: 0, ariaLive: "off" });
+  // Tab reaches the pane, to scroll it. A screen reader announces only the clause.
+  Object.assign(text, { tabIndex: 0, ariaLive: "off" }).after(spoken);
   new ResizeObserver(centre).observe(text);
 }
 
 export function showItem({ lease, item }) {
   shown = lease;
-  if (item.passage) return showPassage(item.passage);
+  if (item.passage) return showPassage(item);
   text.replaceChildren(...marked(item));
   for (const part of ["before", "after"]) byId(part).textContent = item[part] ?? "";
   context.hidden = !item.before && !item.after;
