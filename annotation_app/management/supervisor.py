@@ -5,6 +5,7 @@ import http.client
 import logging
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -16,6 +17,7 @@ from django.conf import settings
 from django.db import connection
 
 from annotation_app.broker import LONG, QUICK
+from annotation_app.sandbox import address as sandbox_address
 from proxy_tasks.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 SECONDS_TO_START, SECONDS_TO_STOP = 120, 2
 # Long jobs give way to annotators. Much more than this starves them on a busy machine.
 LONG_JOB_NICENESS = 5
+SANDBOX_SETTING = "SLUICE_SANDBOX_URL"
 
 
 def commands(host: str, port: int) -> dict[str, list[str]]:
@@ -46,6 +49,7 @@ class Supervisor(ExitStack):
         self.host, self.port, self.commands = host, port, commands(host, port)
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         self.stopping = threading.Event()
+        self.probed = {"web": port}
 
     def __enter__(self) -> Self:
         lock = self.enter_context((settings.HOME / "serve.lock").open("w"))
@@ -56,6 +60,18 @@ class Supervisor(ExitStack):
         self.callback(self._stop_children)
         return self
 
+    def add_sandbox(self) -> str:
+        """Run the Mechanical Turk sandbox too, unless the setting names one already. Return its address."""
+        if not os.environ.get(SANDBOX_SETTING):
+            port = self.probed["sandbox"] = _sandbox_port(self.port)
+            self.commands["sandbox"] = [
+                "annotation_app.sandbox",
+                str(port),
+                str(settings.HOME / "sandbox.json"),
+            ]
+            os.environ[SANDBOX_SETTING] = sandbox_address.url(port)
+        return os.environ[SANDBOX_SETTING]
+
     def start(self, local_host: str) -> bool:
         """Return once the site answers, or with False if told to stop before that."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -64,15 +80,13 @@ class Supervisor(ExitStack):
         for name in self.commands:
             self._spawn(name)
         deadline = time.monotonic() + SECONDS_TO_START
-        while not self.stopping.wait(0.1):
-            with suppress(OSError, http.client.HTTPException):
-                probe = http.client.HTTPConnection(local_host, self.port, timeout=5)
-                probe.request("GET", "/healthz", headers={"Host": "localhost"})
-                if probe.getresponse().status == 200:
-                    return True
-            if self.children["web"].poll() is not None or time.monotonic() > deadline:
-                raise InputError("The web server did not start. Its own message is above.")
-        return False
+        for name, port in self.probed.items():
+            while not _is_healthy(local_host if name == "web" else sandbox_address.HOST, port):
+                if self.stopping.wait(0.1):
+                    return False
+                if self.children[name].poll() is not None or time.monotonic() > deadline:
+                    raise InputError(f"The {name} server did not start. Its own message is above.")
+        return True
 
     def watch(self) -> None:
         while not self.stopping.wait(1):
@@ -112,6 +126,30 @@ class Supervisor(ExitStack):
                 child.wait(max(0, deadline - time.monotonic()))
             _signal_group(child, signal.SIGKILL)
             child.wait()
+
+
+def _is_healthy(host: str, port: int) -> bool:
+    with suppress(OSError, http.client.HTTPException):
+        probe = http.client.HTTPConnection(host, port, timeout=5)
+        probe.request("GET", "/healthz", headers={"Host": "localhost"})
+        return probe.getresponse().status == 200
+    return False
+
+
+def _sandbox_port(site_port: int) -> int:
+    """The last one if it is free, because a batch talks only to the address that it was published on."""
+    file = settings.HOME / "sandbox_port"
+    last = file.read_text().strip() if file.exists() else ""
+    for wanted in (int(last) if last.isdecimal() else site_port + 1, site_port + 1, 0):
+        with suppress(OSError, OverflowError), socket.create_server((sandbox_address.HOST, wanted)) as probe:
+            if (port := int(probe.getsockname()[1])) != site_port:
+                if last and last != str(port):
+                    log.warning(
+                        "The sandbox has left port %s, which is taken. Its batches cannot follow.", last
+                    )
+                file.write_text(str(port))
+                return port
+    raise InputError("No port is free for the sandbox.")
 
 
 def _signal_group(child: subprocess.Popen[bytes], number: int) -> None:

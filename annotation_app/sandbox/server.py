@@ -13,19 +13,13 @@ from urllib.parse import parse_qs
 
 import msgspec
 
-from annotation_app.sandbox import requester, service_model, state, worker_site
+from annotation_app.sandbox import address, requester, service_model, state, worker_site
 from annotation_app.sandbox.market import Market
 from annotation_app.sandbox.refusal import Refusal
 from annotation_app.sandbox.reply import Reply, api_reply, plain_reply
 from proxy_tasks.errors import InputError
 
-HOST = "127.0.0.1"
 LARGEST_BODY = 2**20
-
-
-def address(port: int) -> str:
-    """By this name it is another site to a browser than Sluice on 127.0.0.1, as Amazon's was."""
-    return f"http://localhost:{port}"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -41,8 +35,10 @@ class Handler(BaseHTTPRequestHandler):
             return
         body = self.rfile.read(int(length))
         # Any other name is a page elsewhere that has pointed its own at this machine.
-        if self.headers.get("Host", "").partition(":")[0] not in ("localhost", HOST):
+        if self.headers.get("Host", "").partition(":")[0] not in ("localhost", address.HOST):
             self.send(plain_reply(f"Open the sandbox at {self.server.url}/", 421))
+        elif self.path == "/healthz":
+            self.send(plain_reply("ok", 200))
         elif self.command == "POST" and "X-Amz-Target" in self.headers:
             self.send(self.answer_requester(self.headers["X-Amz-Target"], body))
         else:
@@ -95,9 +91,9 @@ class Server(socketserver.ThreadingTCPServer):
     def __init__(
         self, port: int, market: Market, file: Path | None, handler: type[Handler] = Handler
     ) -> None:
-        super().__init__((HOST, port), handler)
+        super().__init__((address.HOST, port), handler)
         self.market, self.file, self.lock = market, file, threading.RLock()
-        self.url = address(self.server_address[1])
+        self.url = address.url(self.server_address[1])
 
     @contextmanager
     def using_market(self, *, saving: bool = False) -> Iterator[Market]:

@@ -8,12 +8,26 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from unittest import mock
 
+from annotation_app.recruiters.base import Terms
+from annotation_app.recruiters.mturk import MTurkOptions
 from annotation_app.sandbox.market import Market, frame_query
 from annotation_app.sandbox.refusal import Refusal
 from annotation_app.sandbox.reply import api_reply
 from annotation_app.sandbox.server import Handler, Server
 from annotation_app.sandbox.state import State
 
+DAY = 24 * 3600
+TERMS = Terms(
+    title="Judge <b>sentences</b> & more",
+    description="Ten short questions.",
+    reward=50,
+    minutes=3,
+    minutes_allowed=30,
+    entry_url="https://sluice.example.org/work/a&b/",
+    completion_code="DONE1234",
+    return_code="BACK1234",
+    options=MTurkOptions(),
+)
 FAULTS = ("throttle", "error_before", "error_after", "lost", "empty_page")
 SERVICE_FAULT = api_reply({"__type": "ServiceFault", "Message": "Try again."}, 500)
 THROTTLED = api_reply({"__type": "ThrottlingException", "message": "Rate exceeded"}, 400)

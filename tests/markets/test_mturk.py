@@ -14,7 +14,6 @@ from annotation_app.recruiters.base import (
     Refused,
     Status,
     Submission,
-    Terms,
     Unclear,
 )
 from annotation_app.recruiters.mturk import MTurk, MTurkOptions, Sandbox
@@ -23,21 +22,8 @@ from annotation_app.sandbox.refusal import Refusal
 from annotation_app.sandbox.reply import Reply, api_reply
 from annotation_app.sandbox.state import Worker
 from proxy_tasks.errors import InputError
-from tests.markets.mturk import FaultyHandler, running_mturk
+from tests.markets.mturk import DAY, TERMS, FaultyHandler, running_mturk
 from tests.services import free_port
-
-DAY = 24 * 3600
-TERMS = Terms(
-    title="Judge <b>sentences</b> & more",
-    description="Ten short questions.",
-    reward=50,
-    minutes=3,
-    minutes_allowed=30,
-    entry_url="https://sluice.example.org/work/a&b/",
-    completion_code="DONE1234",
-    return_code="BACK1234",
-    options=MTurkOptions(),
-)
 
 
 def terms_with(**options):

@@ -1,14 +1,18 @@
+import os
 import re
 import signal
 import socket
 import stat
+from unittest import mock
+from urllib.parse import urlsplit
 
 import httpx
 import psutil
 
+from annotation_app.management.supervisor import Supervisor
 from proxy_tasks.registry import task_types
 from tests.live import Site
-from tests.services import wait_until
+from tests.services import free_port, wait_until
 
 
 def still_running(processes):
@@ -33,15 +37,33 @@ def test_serve_starts_privately_survives_a_dead_worker_and_stops_every_child(tmp
         assert "already serving" in site.attempt("serve", "--port", "0").stderr
 
         supervisor = psutil.Process(site.process.pid)
+        (sandbox,) = re.findall(r"(http://localhost:\d+)/", site.output)
+        assert "Play money" in web.get(sandbox).text
+        assert {child.environ()["SLUICE_SANDBOX_URL"] for child in supervisor.children()} == {sandbox}
         (worker,) = (child for child in supervisor.children() if "quick" in child.cmdline())
         worker.send_signal(signal.SIGKILL)
         wait_until(
-            lambda: "Starting it again" in site.output and len(supervisor.children()) == 4, "a restart"
+            lambda: "Starting it again" in site.output and len(supervisor.children()) == 5, "a restart"
         )
         children = supervisor.children(recursive=True)
     assert site.process.returncode == 0
     assert still_running(children) == []
     assert site.output.count(tokens[0]) == 1
+
+
+def test_the_demos_sandbox_keeps_its_port_while_that_is_free(tmp_path, settings, caplog):
+    settings.HOME = tmp_path
+
+    def sandbox_port(site_port):
+        with mock.patch.dict(os.environ, SLUICE_SANDBOX_URL=""):
+            return urlsplit(Supervisor("127.0.0.1", site_port).add_sandbox()).port
+
+    first = sandbox_port(free_port())
+    assert sandbox_port(free_port()) == first
+    with socket.create_server(("127.0.0.1", first)):
+        second = sandbox_port(free_port())
+    assert second != first and f"left port {first}" in caplog.text
+    assert sandbox_port(second) != second
 
 
 def test_serve_explains_a_busy_port_and_a_public_address(tmp_path):

@@ -19,7 +19,11 @@ class Command(DatabaseCommand):
     help = "Serve the site, with its background workers."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--demo", action="store_true", help="load a small study for each task")
+        parser.add_argument(
+            "--demo",
+            action="store_true",
+            help="load a small study for each task, and run the Mechanical Turk sandbox",
+        )
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=USUAL_PORT)
 
@@ -29,6 +33,7 @@ class Command(DatabaseCommand):
         with Supervisor(host, port) as supervisor:
             site.remember_address(f"http://{f'[{local}]' if ':' in local else local}:{port}")
             broker.reset_embedded()
+            sandbox = supervisor.add_sandbox() if options["demo"] else ""
             guests = load_demo() if options["demo"] else []
             admin = accounts.admin_awaiting_password()
             lines = ["", f"Sluice is running at {site.site_url()}/", f"Its data is in {settings.HOME}", ""]
@@ -42,6 +47,12 @@ class Command(DatabaseCommand):
             if guests:
                 lines += ["", "Or try a task as an annotator:"]
                 lines += [f"  {guest.study.title}\n    {people.link(guest)}" for guest in guests]
+            if sandbox:
+                lines += [
+                    "",
+                    "Batches sent to the Mechanical Turk sandbox appear here, for play money:",
+                    f"  {sandbox}/",
+                ]
             if supervisor.start(local):
                 out = self.stderr if options["json"] else self.stdout
                 out.write("\n".join([*lines, "", "Ctrl-C stops it."]), str)
