@@ -1,5 +1,6 @@
 """Both situation entity tasks, from items to gold. The documents and answers here are made up."""
 
+import importlib.util
 import io
 import shutil
 import tarfile
@@ -10,11 +11,12 @@ from annotation_app.domain import importing, results
 from annotation_app.domain.database import BATCH
 from benchmarks.situations import PAPER_PERCENTAGES, percentages, recovered
 from proxy_tasks.analysis import Finding
+from proxy_tasks.corpora.plain_text import DEFAULT_MODEL
 from proxy_tasks.errors import InputError
 from proxy_tasks.situations.agreement_page import PAPER_KAPPAS
 from tests.app.builders import Person, rows
 from tests.app.results_pages import blocks, table
-from tests.needs import reference
+from tests.needs import need, reference
 
 RAW = "Tides\n\nThe  old   pier creaks\nwhen gulls land, and sways."
 XML = """<document>
@@ -145,6 +147,24 @@ def test_a_table_s_clauses_come_in_order_within_their_own_documents(files):
         ("🌊 Ann knew that it sank.", {"clause": "that it sank.", "verb": "sank"}),
         *((text, {"clause": text}) for text in ("Row on.", "Alone.", "Apart.")),
     ]
+
+
+def test_plain_text_is_split_into_clauses_that_keep_their_document(files):
+    for module in ("spacy", DEFAULT_MODEL):
+        need(importlib.util.find_spec(module), f"the models extra and spaCy's {DEFAULT_MODEL}")
+    study = files.study(0, task="situations")
+    files.load(study, "items", "The ferry left the harbour, but it\r\ncame back. We cheered.\r\n", "trip.txt")
+    found = rows(study, "items")
+    assert picked(found, "text", "position", "main_verb", "main_referent") == [
+        ("The ferry left the harbour,", 1, "left", "ferry"),
+        ("but it\r\ncame back.", 2, "came", "it"),
+        ("We cheered.", 3, "cheered", "We"),
+    ]
+    assert picked(found, "document", "before", "after")[1] == (
+        "trip.txt",
+        "The ferry left the harbour, ",
+        " We cheered.",
+    )
 
 
 def test_a_long_table_s_context_runs_across_the_import_s_batches(files):
