@@ -51,7 +51,7 @@ def extract(site: Site, slug: str, *paths: Path) -> None:
 
 
 def check_heads() -> None:
-    """On each argument's phrase, given its tags. The truth is its head and conjuncts, where they are nouns."""
+    """On each argument's phrase, given its tags. The truth is the nouns among its head and conjuncts."""
     (path,) = reference("ud-ewt").glob("*test*")
     right = found = wanted = 0
     for sentence in read_conllu(path):

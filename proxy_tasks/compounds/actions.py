@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Annotated, BinaryIO
+
+from msgspec import Meta
 
 from proxy_tasks.analysis import GoldRow, counted
 from proxy_tasks.compounds.dataset import gold_entries
@@ -15,10 +17,16 @@ class ExtractCandidates(Action, kw_only=True):
     name = "extract-candidates"
     title = "Extract every candidate"
     summary = (
-        "Adds all the candidates in the FrameNet that is installed on the server. They run to hundreds of "
-        "thousands, and most are not real compounds. To keep only attested ones, upload lists of "
-        "compounds under Items instead."
+        "Adds all the candidates in the FrameNet that is installed on the server. There are tens of "
+        "thousands, and most are not real compounds. To keep only attested ones, import lists of "
+        "compounds as a published corpus instead."
     )
+
+    confirm: Annotated[bool, Meta(title="Yes, add them all")] = False
+
+    def __post_init__(self) -> None:
+        if not self.confirm:
+            raise InputError("this adds tens of thousands of items, so it needs `confirm`")
 
     def run(self, workshop: Workshop) -> str:
         from proxy_tasks.compounds.extraction import read_corpus

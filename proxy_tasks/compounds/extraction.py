@@ -35,6 +35,11 @@ class Source(NamedTuple):
 
 def read_corpus(paths: Sequence[Path]) -> Iterator[Row]:
     """The paths may name FrameNet, WordNet and lists of attested compounds, in any order."""
+    for path in paths:
+        if re.match(r"wordnet($|\.(zip|tar))", path.name, re.I) and not wordnet.is_folder(path):
+            raise InputError(
+                f"{path.name}: name WordNet's unpacked folder, or install it: {wordnet.INSTALL_COMMAND}"
+            )
     releases = {path: found for path in paths if (found := release.find(path))}
     if len(releases) > 1:
         raise InputError(f"Give one FrameNet release, not {' and '.join(path.name for path in releases)}.")

@@ -16,7 +16,7 @@ LONGEST_GLOSS = 160
 _EXAMPLE = re.compile(r"<ex>(.*?)</ex>", re.DOTALL)
 _FILLER = re.compile(r"""<fex name=["']([^"']*)["']>(.*?)</fex>""", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z])")
-_PREAMBLE = re.compile(r"^Th(is|e) (FE|frame element) (identifies|describes|is used for|indicates|is) ", re.I)
+_PREAMBLE = re.compile(r"^Th(is|e) (FE|frame element) (identifies|describes|denotes|indicates) ", re.I)
 
 
 class Description(NamedTuple):
@@ -101,11 +101,12 @@ def _plain(markup: str) -> str:
 
 def _definition(node: ElementTree.Element) -> str:
     markup = node.findtext(f"{NS}definition", "")
-    return _plain(markup.partition("<ex>")[0]) or _plain(_EXAMPLE.sub(" ", markup))
+    text = _plain(markup.partition("<ex>")[0]) or _plain(_EXAMPLE.sub(" ", markup))
+    text = re.sub(r"\bFE(s?)\b", r"element\1", _PREAMBLE.sub("", text))  # Annotators don't know "FE".
+    return text[:1].upper() + text[1:]
 
 
 def _gloss(definition: str) -> str:
     """The first sentence, cut short if need be."""
-    first = _PREAMBLE.sub("", _SENTENCE_END.split(definition, 1)[0])
-    first = first[:1].upper() + first[1:]
+    first = _SENTENCE_END.split(definition, 1)[0]
     return first if len(first) <= LONGEST_GLOSS else first[:LONGEST_GLOSS].rpartition(" ")[0] + "…"

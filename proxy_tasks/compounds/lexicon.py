@@ -18,7 +18,7 @@ class Lexicon:
     def __init__(self, framenet: Path | None = None, wordnet_folder: Path | None = None) -> None:
         """Whichever is not named is looked for where NLTK installs it."""
         self.release = framenet or release.installed()
-        reader = wordnet.load_folder(wordnet_folder) if wordnet_folder else wordnet.load()
+        reader = wordnet.load_folder(wordnet_folder) if wordnet_folder else wordnet.load(look_again=True)
         if reader is None:
             raise InputError(
                 f"WordNet is not installed. Run this in Sluice's environment: {wordnet.INSTALL_COMMAND}"

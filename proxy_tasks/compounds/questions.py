@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from proxy_tasks.answers import Answers
 from proxy_tasks.compounds.inventory import Frame, by_label
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions import Choice, Question
@@ -13,6 +14,10 @@ FRAME_ELEMENT, TYPE = "frame_element", "type"
 DROP, NO_ELEMENT = "drop", "none"
 """The answers that name no element: it is no compound worth keeping, or it is one that no element fits."""
 LONGEST_PARAPHRASE = 300
+FLATTERS = (
+    "Each compound has its own few elements to choose from, so chance agreement is underrated and these "
+    "figures flatter. The Statistics page gives α on accepting, changing or dropping."
+)
 
 
 def is_element(label: Any) -> bool:
@@ -41,6 +46,10 @@ class FrameElement(Labelled, kw_only=True, tag="frame_element"):
             for frame in self.frames or ()
         ]
         return {**super().widget(), "frames": frames}
+
+    def agreement(self, answers: Answers) -> dict[str, Any]:
+        found = super().agreement(answers)
+        return {**found, "notes": [FLATTERS, *found["notes"]]} if len(answers) else found
 
     def parse(self, value: Any) -> str:
         text = str(value).strip()

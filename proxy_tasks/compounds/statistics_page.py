@@ -127,7 +127,6 @@ def _finding(data: StudyData, survey: Survey) -> Finding:
         for code, name in (("PN", "Nominalization"), ("PD", "Predicate deletion"), (None, "Type disputed"))
         if code or types[code]
     ]
-    # Each item has its own elements, so α on them counts almost no agreement as chance. This α does.
     answers = data.answers().to([FRAME_ELEMENT])
     verdicts = [
         _outcome(label, survey.proposals.get(item))

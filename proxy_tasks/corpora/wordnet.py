@@ -23,11 +23,12 @@ def nltk_folders() -> tuple[str, ...]:
     return (*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), *nltk.data.path)
 
 
-def load() -> Any | None:
+def load(*, look_again: bool = False) -> Any | None:
     """NLTK's WordNet reader, or None where the data is missing. The first call takes a few seconds."""
-    with suppress(LookupError):
-        return _load(os.environ.get("NLTK_DATA", ""))
-    return None
+    variable = os.environ.get("NLTK_DATA", "")
+    if look_again and _load(variable) is None:  # It may have been installed since.
+        _load.cache_clear()
+    return _load(variable)
 
 
 def is_folder(path: Path) -> bool:
@@ -48,13 +49,14 @@ def load_folder(path: Path) -> Any:
 
 
 @cache
-def _load(variable: str) -> Any:
-    """Cached for each value of NLTK_DATA. A failure is not cached, so installing needs no restart."""
+def _load(variable: str) -> Any | None:
+    """Cached for each value of NLTK_DATA."""
     import nltk.data
 
-    with suppress(LookupError):
-        return _open(nltk.data.find("corpora/wordnet", list(nltk_folders())))
-    return _open(nltk.data.find("corpora/wordnet.zip/wordnet/", list(nltk_folders())))
+    for resource in ("corpora/wordnet", "corpora/wordnet.zip/wordnet/"):
+        with suppress(LookupError):
+            return _open(nltk.data.find(resource, list(nltk_folders())))
+    return None
 
 
 def _open(root: Any) -> Any:

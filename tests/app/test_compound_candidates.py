@@ -57,7 +57,9 @@ def test_the_papers_examples_come_out_before_and_after_filtering(study, corpora,
     assert filtered["mass_protest:Protest.Degree"]["TH10"] == "ADJ-LIKE_NOUN"
     assert "rule protest" not in {row["text"] for row in filtered.values()}
 
-    added = actions.run_now(study, "extract-candidates", {})["message"]
+    with pytest.raises(InputError, match="needs `confirm`"):
+        actions.start(study, "extract-candidates", {})
+    added = actions.run_now(study, "extract-candidates", {"confirm": "true"})["message"]
     every = by_id(study)
     assert added == f"Added {len(every) - len(filtered):,} candidates."
     assert "rule_protest:Protest.Issue" in every and "pacifist_march:Self_motion.Self_mover" in every

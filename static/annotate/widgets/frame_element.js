@@ -84,7 +84,9 @@ export function frame_element({ name, frames }, advance, { item: { source, propo
   ].filter(Boolean);
   options.at(-1).row.classList.add("option");
 
-  const { rows, field, element: choosing } = picker(name, frames, ({ value }) => {
+  const isProposed = (frame) => Boolean(proposal?.label.startsWith(`${frame.name}.`));
+  const ordered = [...frames].sort((a, b) => isProposed(b) - isProposed(a));
+  const { rows, field, element: choosing } = picker(name, ordered, ({ value }) => {
     fill({ [name]: value });
     advance();
   });
