@@ -1,7 +1,7 @@
 """The dataset's statistics, as in the paper's sections 4.3 and 5, and what became of the candidates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -75,7 +75,9 @@ def statistics_page(
         )
     yield data.remember("size", lambda: _size(survey))
     total = survey.outcomes.total()
-    rows = [[name, n, Share(n / total)] for name in OUTCOMES if (n := survey.outcomes[name])]
+    rows: list[list[Cell]] = [
+        [name, n, Share(n / total)] for name in OUTCOMES if (n := survey.outcomes[name])
+    ]
     yield Table("What became of the candidates", ["Outcome", "Items", "Share"], rows, half=True)
     if survey.kept:
         groupings: dict[str, Callable[[Entry], Iterable[str]]] = {
@@ -143,7 +145,7 @@ def _finding(data: StudyData, survey: Survey) -> Finding:
 def _figures(compounds: Sequence[Compound], frames: Mapping[str, set[str]]) -> list[Cell]:
     modifiers, heads = {one.modifier for one in compounds}, {one.head for one in compounds}
     labels = {one.label for one in compounds if one.label}
-    counts = [set(compounds), modifiers, heads, modifiers | heads, modifiers & heads]
+    counts: list[Sized] = [set(compounds), modifiers, heads, modifiers | heads, modifiers & heads]
     counts += [{label.partition(".")[0] for label in labels}, labels]
     return [*map(len, counts), sum(len(frames[head]) for head in heads) / len(heads) if heads else None]
 

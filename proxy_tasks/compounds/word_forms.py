@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 OTHER = {"n": "v", "v": "n"}
+SINGULARS_IN_S = ("news", "means", "species", "goods")
 
 
 class WordForms:
@@ -30,7 +31,7 @@ class WordForms:
     def _singular(self, plural: str) -> str:
         # WordNet has entries for some plurals, such as "years", and would give those back as they are.
         if plural in self._nouns and plural.endswith("s") and plural[:-1] in self._nouns:
-            return plural if plural in ("news", "means") or plural.endswith(("ss", "ics")) else plural[:-1]
+            return plural if plural in SINGULARS_IN_S or plural.endswith(("ss", "ics")) else plural[:-1]
         return "man" if plural == "men" else self._wordnet.morphy(plural, "n") or plural
 
     def _related(self, word: str, pos: str) -> set[str]:
