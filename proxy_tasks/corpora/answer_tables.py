@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from proxy_tasks.corpora.files import Progress
+from proxy_tasks.corpora.mapping import DISPLACED
 from proxy_tasks.corpora.tables import UNNAMED_COLUMN, Row, read_table
 from proxy_tasks.errors import InputError
 
@@ -15,7 +16,8 @@ ALIASES = dict.fromkeys(["item_id", "id"], "item") | dict.fromkeys(
 )
 # Columns of a wide table that describe the item. The unnamed first one is a data frame's row numbers.
 NOT_ANNOTATORS = re.compile(
-    rf"item|id|text|start|end|target|split|(note|comment|remark)s?|{UNNAMED_COLUMN}1|unnamed: 0",
+    rf"item|id|text|start|end|target|split|(note|comment|remark)s?|{UNNAMED_COLUMN}1|unnamed: 0"
+    rf"|{DISPLACED}.*",
     re.IGNORECASE,
 )
 # Counting one of these as an annotator would distort the agreement.
@@ -33,6 +35,11 @@ def read_answers(path: Path, columns: Sequence[str], *, progress: Progress | Non
     The item and the annotator are trimmed text, "" where blank. A wide table fills `columns[0]`.
     """
     rows = read_table(path, ["item", "annotator", *columns, "text"], aliases=ALIASES, progress=progress)
+    return answers_in(rows, columns)
+
+
+def answers_in(rows: Iterator[Row], columns: Sequence[str]) -> Iterator[Row]:
+    """As `read_answers`, for rows whose columns are already named."""
     first = next(rows, None)
     if first is None:
         return

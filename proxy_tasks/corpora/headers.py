@@ -1,6 +1,7 @@
 """Finding a table's header, and naming its columns in the caller's spelling."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from proxy_tasks.corpora import limits
@@ -8,6 +9,7 @@ from proxy_tasks.errors import InputError
 
 # How far down a header may lie below titles, notes and empty rows.
 SEARCHED_ROWS = 100
+INPUT, ANSWER = "Input.", "Answer."
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -18,8 +20,17 @@ def count_filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def _folded(name: str) -> str:
+def fold_name(name: str) -> str:
     return re.sub(r"[\s_\-\u200b\ufeff]+", "_", name.casefold()).strip("_")
+
+
+def is_batch_results(columns: Collection[str]) -> bool:
+    """Whether this is the header of a results file from Mechanical Turk or Turkle."""
+    return (
+        any(column.startswith(ANSWER) for column in columns)
+        and any(column.startswith(INPUT) or column == "HITId" for column in columns)
+        and all(fold_name(column) != "text" for column in columns)
+    )
 
 
 class ColumnNames:
@@ -27,11 +38,12 @@ class ColumnNames:
 
     def __init__(self, known: Collection[str], aliases: Mapping[str, str]) -> None:
         self.known = list(known)
-        self._own = {_folded(name): name for name in known}
-        self._spelling = {_folded(alias): name for alias, name in aliases.items()} | self._own
+        self._own = {fold_name(name): name for name in known}
+        self._spelling = {fold_name(alias): name for alias, name in aliases.items()} | self._own
 
     def count_known(self, cells: Sequence[str]) -> int:
-        return len({self._spelling.get(_folded(cell)) for cell in set(cells)} - {None})
+        prefixed = sum(cell.startswith((INPUT, ANSWER)) for cell in cells) if is_batch_results(cells) else 0
+        return len({self._spelling.get(fold_name(cell)) for cell in set(cells)} - {None}) + prefixed
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
         """The position of the first row that names the most known columns."""
@@ -42,8 +54,7 @@ class ColumnNames:
         """A name for each column; "" where it has none. An alias yields to the column that it stands for."""
         if len(typed) > limits.COLUMNS:
             raise InputError(f"{place}: more than {limits.COLUMNS:,} columns.")
-        present = {self._own.get(_folded(name)) for name in typed}
-        names = [self._respell_one(name, present) for name in typed]
+        names = [name.strip() for name in typed] if is_batch_results(typed) else self._respell_all(typed)
         first_at: dict[str, int] = {}
         for position, name in enumerate(names, 1):
             if name and first_at.setdefault(name, position) != position:
@@ -53,11 +64,30 @@ class ColumnNames:
                 )
         return names
 
+    def _respell_all(self, typed: Sequence[str]) -> list[str]:
+        present = {self._own.get(fold_name(name)) for name in typed}
+        return [self._respell_one(name, present) for name in typed]
+
     def _respell_one(self, typed: str, present: Collection[str | None]) -> str:
         if typed in self.known:
             return typed
-        folded = _folded(typed)
+        folded = fold_name(typed)
         name = self._spelling.get(folded)
         if name and (folded in self._own or name not in present):
             return name
         return typed.strip()
+
+
+class AnyColumnNames(ColumnNames):
+    """Columns as they were typed, for a person to say what each holds. The known ones are only hints."""
+
+    def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
+        """Without a hint, the first row that is as full as most."""
+        hinted, filled = super().find_header(rows), [count_filled(cells) for cells in rows]
+        if hinted is not None or not any(filled):
+            return hinted
+        usual = Counter(filter(None, filled)).most_common(1)[0][0]
+        return next(at for at, count in enumerate(filled) if count >= usual)
+
+    def _respell_all(self, typed: Sequence[str]) -> list[str]:
+        return [name.strip() for name in typed]

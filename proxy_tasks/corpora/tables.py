@@ -8,7 +8,15 @@ from typing import Any
 
 from proxy_tasks.corpora import delimited, limits
 from proxy_tasks.corpora.files import Progress, TextFile, extension, first_bytes
-from proxy_tasks.corpora.headers import SEARCHED_ROWS, ColumnNames, count_filled, is_blank
+from proxy_tasks.corpora.headers import (
+    ANSWER,
+    SEARCHED_ROWS,
+    AnyColumnNames,
+    ColumnNames,
+    count_filled,
+    is_batch_results,
+    is_blank,
+)
 from proxy_tasks.errors import InputError
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -43,6 +51,11 @@ def read_table(
         if count >= limits.ROWS:
             raise InputError(f"{path.name}: more than {limits.ROWS:,} rows. Split the file.")
         yield row
+
+
+def first_rows(path: Path, hints: Collection[str], count: int) -> list[Row]:
+    """The start of a table whose columns may have any names. They come back as typed."""
+    return list(islice(_read_any_format(path, AnyColumnNames(hints, {}), None), count))
 
 
 def _read_any_format(path: Path, names: ColumnNames, progress: Progress | None) -> Iterator[Row]:
@@ -93,6 +106,15 @@ def _header_position(path: Path, head: list[Record], names: ColumnNames) -> int:
     return at
 
 
+def _least_width(columns: list[str]) -> int:
+    """A row of a results file may stop at its last answer."""
+    width = len(columns)
+    if is_batch_results(columns):
+        while columns[width - 1] in ("Approve", "Reject") or columns[width - 1].startswith(ANSWER):
+            width -= 1
+    return width
+
+
 def _rows(
     records: Iterable[Record], header: list[str], columns: list[str], known: Collection[str]
 ) -> Iterator[Row]:
@@ -100,6 +122,7 @@ def _rows(
     unnamed = [f"{UNNAMED_COLUMN}{at}" for at, name in enumerate(columns, 1) if not name]
     columns = [name or f"{UNNAMED_COLUMN}{at}" for at, name in enumerate(columns, 1)]
     first_place, first_width = "", 0
+    least_width = _least_width(columns)
     for place, cells in records:
         content = "".join(cells)
         if not content or content.isspace():
@@ -115,6 +138,8 @@ def _rows(
             cells = cells[:width]
         if width > 1 and cells == header:  # files joined end to end
             continue
+        if least_width <= len(cells) < width:
+            cells += [""] * (width - len(cells))
         if not first_place:
             first_place, first_width = place, len(cells)
         if len(cells) < width or first_width < width:

@@ -4,7 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from annotation_app.domain import background, importing, results, studies
+from annotation_app.domain import importing, results, studies
 from annotation_app.domain.database import BATCH
 from annotation_app.domain.importing import pipeline
 from annotation_app.models import Annotator, Answer, Item
@@ -227,14 +227,3 @@ def test_simulated_answers_stay_marked_in_every_output(files):
     assert [row["simulated"] for row in rows(study, "answers")] == [True, False]
     assert [row["simulated"] for row in rows(study, "gold")] == [1, 0, 0]
     assert results.up_to_date(study).report["simulated_answers"] == 1
-
-
-def test_an_upload_is_imported_by_a_job_and_then_deleted(files, signed_in, settings):
-    lead = signed_in("lead")
-    study = files.study(0, leads=[lead.user])
-    with files.write("id,text\n1,x\n2,\n", "mine.csv").open("rb") as upload:
-        lead.post("/studies/study/items/upload", {"what": "items", "files": upload})
-    assert "waiting for a worker" in lead.get("/studies/study/items/").text
-    background.drain(study.id, "items")
-    assert "mine.csv, row 3: text is empty" in lead.get("/studies/study/items/").text
-    assert not list(settings.MEDIA_ROOT.glob("uploads/*"))

@@ -42,8 +42,17 @@ def test_a_lead_goes_from_a_file_to_gold_with_three_annotators(site, new_page):
     lead.get_by_label("Labels").fill("\n".join(LABELS))
     lead.get_by_role("button", name="Create study").click()
 
-    table = "id;text\n" + "".join(f"s{n};{text}\n" for n, text in enumerate(VOTES))
+    lines = [[f"s{n}", "a gloss of some length", text] for n, text in enumerate(VOTES)]
+    table = "".join(";".join(line) + "\n" for line in [["No.", "Gloss", "Beleg"], *lines])
+    lead.goto(f"{site.url}/studies/clause-types/import/")
     lead.get_by_label("Files", exact=True).set_input_files(site.write("clauses.csv", table))
+    lead.get_by_role("button", name="Upload").click()
+    sample = lead.frame_locator("iframe")
+    expect(sample.locator("#text")).to_have_text("a gloss of some length")
+    lead.get_by_label("Read Beleg as").select_option("text")
+    expect(sample.locator("#text")).to_have_text("The lake is deep.")
+    expect(sample.get_by_role("radio")).to_have_count(len(LABELS))
+    assert accessibility_violations(lead) == []
     lead.get_by_role("button", name="Import", exact=True).click()
     expect(lead.get_by_text("6 items added")).to_be_visible()
 
@@ -104,7 +113,7 @@ def test_the_leads_pages_are_accessible_and_fit_the_screen(site, new_page, schem
     page.goto(f"{site.url}/sign-in/")
     assert accessibility_violations(page) == []
     site.sign_in(page, slug)
-    tabs = [f"studies/{slug}/{tab}" for tab in ("", "items/", "people/", "export/", "settings/")]
+    tabs = [f"studies/{slug}/{tab}" for tab in ("", "items/", "import/", "people/", "export/", "settings/")]
     for path in ["", "accounts/", "new-study/", *tabs]:
         page.goto(f"{site.url}/{path}")
         assert accessibility_violations(page) == [], path

@@ -10,9 +10,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation_app.domain import people
-from annotation_app.domain.database import insert_new, json_sql, time_sql, values_sql
+from annotation_app.domain.database import by_id, insert_new, json_sql, time_sql, values_sql
+from annotation_app.domain.importing.finding import ItemFinder
 from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import Annotator, Answer, Study
+from proxy_tasks.corpora.batch_results import REJECTED
 from proxy_tasks.corpora.cells import parse_yes_no
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
@@ -46,11 +48,14 @@ class AnswerStager:
         self.staging, self.side_columns = staging, staging.task.side_columns
         self.annotators: dict[str, tuple[int, bool]] = {}
         self.earlier_answers_seen: set[int] = set()
+        self.finder = ItemFinder(staging.study_id, staging.task)
 
     def add(self, rows: Sequence[Row]) -> None:
         if rows and self.staging.run.study.state == Study.State.CLOSED:
             raise InputError("This study is closed, so its answers cannot change. Reopen it first.")
-        drafts = self._read_all(rows)
+        accepted = [row for row in rows if REJECTED not in row.cells]
+        self._count_rejected([row for row in rows if REJECTED in row.cells])
+        drafts = self._read_all(self.finder.with_keys(accepted, self.staging.refuse))
         if not drafts:
             return
         self._meet_annotators(drafts)
@@ -75,6 +80,17 @@ class AnswerStager:
                 self._meet_earlier_answer(draft, *stored[pair])
         counts["answers"] += len(new)
         self._write(new, restaged)
+
+    def _count_rejected(self, rows: Sequence[Row]) -> None:
+        self.staging.counts["rejected"] += len(rows)
+        found = self.finder.with_keys(rows, lambda row, error: None)
+        items = self.staging.find_items({row.cells["item"] for row in found}, "id")
+        pairs = {(row.cells["item"], row.cells["annotator"]) for row in found}
+        earlier = Answer.objects.filter(
+            item_id__in=[item_id for (item_id,) in items.values()], epoch__lt=self.staging.epoch, aside=""
+        )
+        known = pairs.intersection(earlier.values_list("item__key", "annotator__name"))
+        self.staging.counts["rejected_known"] += len(known)
 
     def _read_all(self, rows: Sequence[Row]) -> list[Draft]:
         items = self.staging.find_items({row.cells["item"] for row in rows}, "id, epoch, status, fields")
@@ -165,7 +181,15 @@ class AnswerStager:
             (study_id, epoch, *pair, json_sql(draft.value), draft.surplus, now) for pair, draft in new.items()
         ]
         with self.staging.run.writing() as queue:
-            insert_new(Answer, "study_id, epoch, item_id, annotator_id, value, surplus, created", rows)
+            # Read under the lock, since someone may be excluded while the import runs.
+            theirs = by_id(Annotator, study_id, {annotator_id for _, annotator_id in new})
+            excluded = set(theirs.filter(excluded=True).values_list("id", flat=True))
+            asides = [Answer.Aside.EXCLUDED.value if who in excluded else "" for _, who in new]
+            insert_new(
+                Answer,
+                "study_id, epoch, item_id, annotator_id, value, surplus, created, aside",
+                [(*row, aside) for row, aside in zip(rows, asides, strict=True)],
+            )
             queue.cursor.executemany(
                 "UPDATE answer SET value = %s WHERE id = %s AND epoch = %s",
                 [(json_sql(value), answer_id, epoch) for answer_id, value in restaged.items()],

@@ -1,5 +1,6 @@
 """Staging the pictures that items name."""
 
+import base64
 import hashlib
 import io
 import unicodedata
@@ -24,6 +25,7 @@ LARGEST_FILE = 50 * 2**20
 MOST_PIXELS = 80_000_000
 LONGEST_NAME = 500
 STORED_SIDE = 1600
+EMBEDDED_SIDE = 800
 Opener = Callable[[], IO[bytes]]
 
 
@@ -32,7 +34,7 @@ def _parts(name: str) -> tuple[str, ...]:
     return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/").casefold()).parts
 
 
-def redraw(content: bytes) -> bytes:
+def redraw(content: bytes, side: int = STORED_SIDE) -> bytes:
     """A picture drawn afresh as WebP, without anything else in its file, such as where it was taken."""
     from PIL import Image as Picture
     from PIL import ImageOps
@@ -41,7 +43,7 @@ def redraw(content: bytes) -> bytes:
         with Picture.open(io.BytesIO(content), formats=("JPEG", "PNG", "GIF", "WEBP")) as original:
             if original.width * original.height > MOST_PIXELS:
                 raise Picture.DecompressionBombError
-            original.thumbnail((STORED_SIDE, STORED_SIDE))
+            original.thumbnail((side, side))
             picture = ImageOps.exif_transpose(original).convert("RGBA")
     except Picture.DecompressionBombError:
         raise InputError(f"has more than {MOST_PIXELS:,} pixels") from None
@@ -50,6 +52,11 @@ def redraw(content: bytes) -> bytes:
     redrawn = io.BytesIO()
     picture.save(redrawn, "WEBP", quality=85, method=2, exif=b"", xmp=b"")
     return redrawn.getvalue()
+
+
+def embedded(content: bytes) -> str:
+    """A picture as an address that holds it, small enough for a table's cell."""
+    return "data:image/webp;base64," + base64.b64encode(redraw(content, EMBEDDED_SIDE)).decode()
 
 
 class ImageSources(ExitStack):
@@ -88,7 +95,7 @@ class ImageSources(ExitStack):
         try:
             if len(name) > LONGEST_NAME:
                 raise InputError(f"has a name of more than {LONGEST_NAME} characters")
-            content = self._read(name)
+            content = self.read(name)
             if content is None and not stored:
                 raise InputError("is missing; import it with the table, in a zip file or a folder")
             if content is not None:
@@ -106,7 +113,7 @@ class ImageSources(ExitStack):
         if parts := _parts(name):
             self.by_file_name[parts[-1]].append((parts, opener))
 
-    def _read(self, name: str) -> bytes | None:
+    def read(self, name: str) -> bytes | None:
         wanted = _parts(name)
         namesakes = self.by_file_name.get(wanted[-1], []) if wanted else []
         # The table and the archive may each start the path at another folder.

@@ -35,6 +35,8 @@ PHRASES = {
     "answers_known": "{n} answer{s} already there",
     "repeats": "{n} repeated answer{s} by the same annotator to the same item (the last row counts)",
     "blank": "{n} row{s} with no answer left out",
+    "rejected": "{n} rejected assignment{s} left out",
+    "rejected_known": "{n} answer{s} imported before being rejected and still counted",
     "gold": "{n} gold label{s} read",
 }
 
