@@ -83,13 +83,16 @@ class Turkle:
     def accept(self, page, batch):
         page.goto(f"{self.url}/batch/{batch}/accept_next_task/")
 
-    def results(self, batch):
-        return self.api.get(f"batches/{batch}/results/").raise_for_status().content
+    def results(self, page, batch):
+        """From the admin pages. The API cuts the file short if it is not all ASCII."""
+        return page.request.get(f"{self.url}/admin/turkle/batch/{batch}/download/").body()
 
 
 @contextmanager
 def serving(folder):
-    python = Path(os.environ.get("SLUICE_TURKLE_VENV", ROOT / ".venv" / "turkle")).absolute() / "bin" / "python"
+    python = (
+        Path(os.environ.get("SLUICE_TURKLE_VENV", ROOT / ".venv" / "turkle")).absolute() / "bin" / "python"
+    )
     need(python.exists(), "Turkle (in .venv/turkle, or in SLUICE_TURKLE_VENV)")
     (folder / "project.py").write_text(PROJECT)
     port, environment = free_port(), {"DJANGO_SETTINGS_MODULE": "project"}

@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import msgspec
+
 from proxy_tasks.corpora.batch_results import ABOUT, REJECTED, Inputs, flattened, is_rejected, worker
 from proxy_tasks.corpora.headers import ANSWER, fold_name
 from proxy_tasks.corpora.mapping import ColumnMapping, spellings
@@ -28,9 +30,9 @@ def _field(column: str) -> str:
 def _members(value: Any) -> Any:
     """Turkle writes the values of fields that share a name as a Python list."""
     if isinstance(value, str) and value.startswith(("['", '["')):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(members := ast.literal_eval(value), list) and "\\u" not in value:
-                return [member for member in members if not is_blank(member)] or None
+        for decode in (msgspec.json.decode, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return [member for member in decode(value) if not is_blank(member)] or None
     return value
 
 
@@ -67,7 +69,7 @@ class AnswerColumns:
         for column, value in cells.items():
             if column.startswith(ANSWER) and (name := self.name_for(column)):
                 is_empty = value == "{}" and not self._option(name, value)
-                fields[name][column] = None if is_empty else _members(value)
+                fields[name][column] = None if is_empty else _members(value) if name in self._sets else value
         return {name: self._value(name, values) for name, values in fields.items()}
 
     def _value(self, name: str, fields: dict[str, Any]) -> Any:

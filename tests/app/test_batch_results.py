@@ -114,9 +114,7 @@ def test_rejected_work_comes_in_on_request_and_is_then_reported(files, load):
         ({"cat": "on", "dog": "", "glad": "true"}, {"mood": "glad", "pets": ["cat"]}),
         ({"cat": "cat", "dog": "dog"}, {"pets": ["cat", "dog"]}),
         (
-            {
-                "taskAnswers": '[{"mood":{"sad":false,"glad":true},"pets":{"labels":["dog"]},"size":4}]'
-            },
+            {"taskAnswers": '[{"mood":{"sad":false,"glad":true},"pets":{"labels":["dog"]},"size":4}]'},
             {"mood": "glad", "pets": ["dog"], "size": 4},
         ),
     ],

@@ -24,7 +24,12 @@ TEXTS = {
     "007": '</script><script>document.title = "run"</script><!-- "a",\nb \\u0041',
 }
 QUESTIONS = [
-    {"kind": "multi_choice", "name": "submit", "prompt": "${id}?", "options": ["a|b", "c, d", "</script>", "e"]},
+    {
+        "kind": "multi_choice",
+        "name": "submit",
+        "prompt": "${id}?",
+        "options": ["a|b", "c, d", "</script>", "e"],
+    },
     {"kind": "judgement", "name": "real", "prompt": "Real?"},
     {"kind": "phrases", "name": "words", "prompt": "In other words?"},
 ]
@@ -94,7 +99,7 @@ def test_a_batch_is_completed_and_its_results_import_with_the_right_answers(turk
         with worker.expect_navigation():
             worker.keyboard.press("Enter")
 
-    assert files.load(study, "answers", turkle.results(batch)) == {"answers": 2}
+    assert files.load(study, "answers", turkle.results(worker, batch)) == {"answers": 2}
     answers = rows(study, "answers")
     assert {row.pop("annotator")[:5] for row in answers} == {"anon-"}
     rest = {"real": "yes", "real_confidence": 3, "words": ["l'été 😀"]}
@@ -114,7 +119,7 @@ def test_three_boxes_of_one_name_in_someone_elses_template_are_three_ticks(turkl
     with worker.expect_navigation():
         worker.frame_locator("iframe").locator("#submitButton").click()
     for what in ("items", "answers"):
-        files.load(study, what, turkle.results(batch))
+        files.load(study, what, turkle.results(worker, batch))
     assert [(row["text"], row["pets"]) for row in rows(study, "gold")] == [("My pets", ["a", "b", "d"])]
 
 
@@ -130,9 +135,11 @@ def test_every_task_runs_and_shows_only_what_it_offers(turkle, worker, files):
         with worker.expect_navigation():
             assignment(worker).get_by_role("button", name="Submit").click()
 
-        results = turkle.results(batch)
+        results = turkle.results(worker, batch)
         (row,) = csv.DictReader(io.StringIO(results.decode()))
-        assert json.loads(row["Input.sluice_offer"]) == json.loads(json.dumps(task.offer(item.text, item.fields)))
+        assert json.loads(row["Input.sluice_offer"]) == json.loads(
+            json.dumps(task.offer(item.text, item.fields))
+        )
         assert files.load(study, "answers", results) == {"answers": 1}, task.name
         imported = item.answer_set.get(annotator__name=turkle_site.USER).value
         assert imported == task.clean_submitted(entered, item.fields), task.name
