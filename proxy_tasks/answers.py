@@ -96,5 +96,7 @@ class Gold:
     figures: dict[str, Any] = field(default_factory=dict)
     """Further entries for the study's report."""
     adjudicated: NDArray[np.bool_] | bool = False
+    confidence: NDArray[np.float64] | None = None
+    """The model's belief in each item's likeliest label. It orders the adjudication queue."""
     due: str = ""
     """The name of an action that should now be run, such as a second round."""

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from proxy_tasks.answers import ADJUDICATED, AGGREGATED, UNANIMOUS, UNRESOLVED, Answers, Gold
+from proxy_tasks.doubt import disagreement, ranking_columns
 from proxy_tasks.task import Task
 
 
@@ -17,7 +18,8 @@ from proxy_tasks.task import Task
 class Scored:
     table: pa.Table
     """A row for each answered item, by ascending `item`: `answers`, `simulated`, and each label's gold
-    columns and `<name>_source`, which are null where nobody answered its question."""
+    columns and `<name>_source`, which are null where nobody answered its question. Then those of
+    `doubt.ranking_columns`. Decisions are no part of it: they are laid over it as it is read."""
     questions: dict[str, dict[str, Any]]
     inferred: dict[str, dict[str, Any]]
     """Reports on the labels that no question asks for."""
@@ -32,19 +34,24 @@ def score(
     concluded: Mapping[str, Gold] = {},
     *,
     agreement_on: int | None = None,
+    imported: Mapping[str, Sequence[int]] = {},
 ) -> Scored:
-    """With `agreement_on`, agreement covers only that many of each item's answers: the first."""
+    """With `agreement_on`, agreement covers only that many of each item's answers: the first.
+
+    `imported` lists the items that have published gold, for each label.
+    """
     compared = answers.first(agreement_on) if agreement_on else answers
     groups = answers.by_item()
     is_simulated = np.isin(answers.annotators, simulated_annotators)
     simulated = np.bincount(groups.index[is_simulated], minlength=len(groups.items))
     columns = {"item": groups.items, "answers": groups.sizes, "simulated": simulated}
-    golds = dict(concluded)
+    golds, disagreements = dict(concluded), {}
     questions: dict[str, dict[str, Any]] = {}
     for question in task.questions():
         given = answers.to(question.columns)
         agreement = question.agreement(given if compared is answers else compared.to(question.columns))
         questions[question.name] = {**agreement, "method": None, "sources": {}}
+        disagreements[question.name] = disagreement(question, given, groups.items)
         if len(given) and question.name not in golds:
             golds[question.name] = question.gold(given)
     inferred: dict[str, dict[str, Any]] = {name: {} for name in golds if name not in questions}
@@ -52,6 +59,7 @@ def score(
         arrays, sources = _gold_arrays(name, gold, groups.items)
         columns |= arrays
         (questions | inferred)[name].update(method=gold.method, sources=sources, **gold.figures)
+    columns |= ranking_columns(task, groups.items, golds, disagreements, concluded, imported)
     details = {name: gold.details for name, gold in golds.items()}
     return Scored(pa.table(columns), questions, inferred, details, int(is_simulated.sum()))
 

@@ -10,14 +10,17 @@ from django.db.models import QuerySet
 from annotation_app.domain.answers import as_text, decode_all
 from annotation_app.domain.database import by_id, in_batches, published
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Item, Study
-from proxy_tasks.answers import IMPORTED, SOURCES, UNRESOLVED
+from annotation_app.models import Decision, Item, Study
+from proxy_tasks.answers import ADJUDICATED, IMPORTED, SOURCES, UNRESOLVED
+from proxy_tasks.doubt import RANKING
 from proxy_tasks.task import GoldSpec
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Cells = dict[str, Any]
+PRECEDENCE = (UNRESOLVED, ADJUDICATED, *(one for one in SOURCES if one not in (UNRESOLVED, ADJUDICATED)))
+"""An item's source is the first of these that any of its labels has."""
 
 
 def active_items(study: Study) -> QuerySet[Item]:
@@ -35,31 +38,49 @@ def item_cells(study: Study, among: Sequence[int] | None = None) -> Iterator[tup
             yield item_id, {"id": key, "text": text, **fields, **extra}, gold
 
 
+def imported_ids(study: Study) -> dict[str, list[int]]:
+    """The items that have published gold, for each label."""
+    found: dict[str, list[int]] = {}
+    for batch in in_batches(active_items(study).exclude(gold={}), as_text("gold")):
+        ids, texts = zip(*batch, strict=True)
+        for item_id, gold in zip(ids, decode_all(texts), strict=True):
+            for name in gold:
+                found.setdefault(name, []).append(item_id)
+    return found
+
+
 def gold_cells(
     study: Study, scores: "pa.Table", among: Sequence[int] | None = None
 ) -> Iterator[tuple[int, Cells, Cells]]:
     """Each item's database id, its row of an item table, and its labels with where they came from."""
     questions, scored_ids = task_of(study).gold_specs(), scores["item"].to_numpy()
+    scores = scores.select([name for name in scores.column_names if not name.startswith(RANKING)])
     items = item_cells(study, among)
     while batch := list(islice(items, 10_000)):
         ids = [item_id for item_id, _, _ in batch]
         first, end = np.searchsorted(scored_ids, [ids[0], ids[-1] + 1])
         nearby = scores.slice(first, end - first).filter(np.isin(scored_ids[first:end], ids))
         computed = {row["item"]: row for row in nearby.to_pylist()}
+        which = {"item__id__range": (ids[0], ids[-1])} if among is None else {"item__in": ids}
+        decided: dict[int, Cells] = {}
+        standing = Decision.objects.filter(study=study, undone=None, **which)
+        for item_id, name, value in standing.values_list("item", "question", "value"):
+            decided.setdefault(item_id, {})[name] = value
         for item_id, cells, imported in batch:
             labels = computed.get(item_id) or {"answers": 0, "simulated": 0}
-            yield item_id, cells, _with_sources(questions, labels, imported)
+            yield item_id, cells, _with_sources(questions, labels, imported, decided.get(item_id, {}))
 
 
-def _with_sources(questions: Sequence[GoldSpec], labels: Cells, imported: Cells) -> Cells:
+def _with_sources(questions: Sequence[GoldSpec], labels: Cells, imported: Cells, decided: Cells) -> Cells:
     sources = set()
     for question in questions:
         column = f"{question.name}_source"
-        if question.name in imported:
+        given, source = (decided, ADJUDICATED) if question.name in decided else (imported, IMPORTED)
+        if question.name in given:  # The other columns describe the label that the answers gave.
             labels |= dict.fromkeys(question.gold_columns)
-            labels |= {question.name: imported[question.name], column: IMPORTED}
+            labels |= {question.name: given[question.name], column: source}
         labels[column] = labels.get(column) or UNRESOLVED
         if question.required or labels.get(question.name) is not None:
             sources.add(labels[column])
-    labels["source"] = next((source for source in SOURCES if source in sources), UNRESOLVED)
+    labels["source"] = next((source for source in PRECEDENCE if source in sources), UNRESOLVED)
     return labels
