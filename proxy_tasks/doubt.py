@@ -77,6 +77,8 @@ def _doubt(name: str, question: Question | None, gold: Gold, differing: Floats) 
         unsure = 1 / (1 + np.exp(np.abs(gold.columns[name])))
     else:
         unsure = differing / 2
+    if f"{name}_support" in gold.columns:  # A label that nobody gave is no better than even odds.
+        unsure = np.where(np.array(gold.columns[f"{name}_support"]) == 0, np.maximum(unsure, 0.5), unsure)
     is_open = np.array([label is None for label in gold.columns[name]], dtype=bool)
     doubt = np.clip(np.nan_to_num(unsure), 0, 0.99) + UNRESOLVED_DOUBT * is_open
     return np.where((gold.unanimous & ~is_open) | gold.adjudicated, np.nan, doubt)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from proxy_tasks.corpora.cells import parse_integer
@@ -90,10 +89,16 @@ def _placed(
     return text[start:end], start, end
 
 
+def _alike(first: str, second: str) -> int:
+    """How many characters they start with in common."""
+    differing = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
 def _follower(old: str, new: str) -> Follower:
     """Where a range of the old text lies in the new. Letters added to its first or last word join it."""
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _alike(old, new)
+    tail = _alike(old[head:][::-1], new[head:][::-1])
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
     blocks = []
     if max(len(before), len(after)) <= LONGEST_COMPARED:

@@ -88,7 +88,9 @@ def decide(
         values = _read(forms, reply)
         standing = {one.question: one for one in item.decision_set.filter(undone=None, question__in=values)}
         same = [
-            one for one in standing.values() if (one.value, one.note, one.by_id) == (values[one.question], note, by.id)
+            one
+            for one in standing.values()
+            if (one.value, one.note, one.by_id) == (values[one.question], note, by.id)
         ]
         if len(same) == len(values):
             return same
@@ -98,7 +100,13 @@ def decide(
         Decision.objects.filter(id__in=[one.id for one in replaced]).update(undone=timezone.now())
         made = Decision.objects.bulk_create(
             Decision(
-                study=study, item=item, question=name, value=value, note=note, by=by, replaces=standing.get(name)
+                study=study,
+                item=item,
+                question=name,
+                value=value,
+                note=note,
+                by=by,
+                replaces=standing.get(name),
             )
             for name, value in values.items()
             if standing.get(name) not in same

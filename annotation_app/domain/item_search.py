@@ -165,7 +165,9 @@ def _rows(ranking: Ranking, ids: list[int]) -> list[Row]:
     items = {item.id: item for item in by_id(Item, study.id, ids).defer("extra", "gold")}
     gold = {item_id: labels for item_id, _, labels in gold_cells(study, ranking.scores, ids)}
     differing = dict(zip(ranking.items[scored].tolist(), ranking.disagreement[scored].tolist(), strict=True))
-    return [Row(items[one], gold[one], differing.get(one) if gold[one]["answers"] > 1 else None) for one in ids]
+    return [
+        Row(items[one], gold[one], differing.get(one) if gold[one]["answers"] > 1 else None) for one in ids
+    ]
 
 
 def _skips(study: Study) -> QuerySet[Lease]:
@@ -191,5 +193,7 @@ def skipped(study: Study, after: int = 0) -> tuple[list[Skipped], int | None]:
         reasons[item_id][reason] += 1
         if item_id in fixed_at and started > fixed_at[item_id]:
             del fixed_at[item_id]
-    rows = [Skipped(items[one], reasons[one].total(), reasons[one].most_common(), one in fixed_at) for one in ids]
+    rows = [
+        Skipped(items[one], reasons[one].total(), reasons[one].most_common(), one in fixed_at) for one in ids
+    ]
     return rows, after + PAGE if page[PAGE:] else None

@@ -8,9 +8,10 @@ import numpy as np
 from django.db.models import F, Q
 from django.utils import timezone
 
-from annotation_app.domain import actions, agreement_details, background, slots
+from annotation_app.domain import actions, agreement_details, background, ranking, slots
 from annotation_app.domain import answers as stored_answers
 from annotation_app.domain.database import published, writing
+from annotation_app.domain.gold import imported_ids
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Annotator, Item, Job, Queue, Results, Study
 from proxy_tasks.answers import Answers
@@ -36,7 +37,7 @@ def refresh(run: background.Run) -> None:
     answers = stored_answers.counted(study)
     concluded = task.conclude(StudyWorkshop(study, run), answers) if len(answers) else {}
     simulated = published(Annotator, study.id).filter(simulated=True).values_list("id", flat=True)
-    scored = score(task, answers, list(simulated), concluded)
+    scored = score(task, answers, list(simulated), concluded, imported=imported_ids(study))
     annotators, given = np.unique(answers.annotators, return_counts=True)
     answers_by = dict(zip(map(str, annotators), given.tolist(), strict=True))
     report = {
@@ -144,7 +145,8 @@ def settled(study: Study, *, wait_for_worker: float = 0) -> Results:
 
 def report(study: Study, results: Results) -> dict[str, Any]:
     """What `sluice report` prints. The questions keep their task's order, which PostgreSQL's JSON loses."""
-    by_name = results.report["questions"]
+    stored = ranking.with_decisions(study, results.report)
+    by_name = stored["questions"]
     names = [question.name for question in task_of(study).questions() if question.name in by_name]
     return {
         "study": study.slug,
@@ -153,7 +155,7 @@ def report(study: Study, results: Results) -> dict[str, Any]:
         "redundancy": study.redundancy,
         "computed": results.computed.isoformat(timespec="seconds"),
         "revision": results.revision,
-        **results.report,
+        **stored,
         "questions": {name: by_name[name] for name in names},
     }
 

@@ -1,74 +1,167 @@
-"""Importing items and answers, browsing them, and reviewing candidates."""
-
-from typing import Any
+"""Browsing items, one item's page, skipped items, and reviewing candidates."""
 
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.views.decorators.http import require_POST
 
-from annotation_app.domain import background, proposals, results
-from annotation_app.domain.gold import active_items, gold_cells
-from annotation_app.domain.importing.pipeline import describe
+from annotation_app.domain import (
+    adjudication,
+    background,
+    cases,
+    item_changes,
+    item_history,
+    item_search,
+    proposals,
+)
+from annotation_app.domain.item_search import PAGE, Search
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Item, Job, Results, Study
+from annotation_app.models import Item, Study
 from annotation_app.views.access import SignedIn, study_leads
-
-PAGE = 50
+from annotation_app.views.feedback import showing_refusal
+from proxy_tasks import fixing
+from proxy_tasks.errors import InputError
+from proxy_tasks.questions.choice import Choice
+from proxy_tasks.questions.duration import CLASSES, Duration
 
 
 def _ids(values: list[str]) -> list[int]:
     return [int(value) for value in values if value.isdecimal() and len(value) < 19]
 
 
-def _page(request: SignedIn, items: QuerySet[Item]) -> tuple[list[Item], int | None]:
-    """The items past the `after` in the address, and the `after` of the next page."""
-    after = max(_ids(request.GET.getlist("after")), default=0)
-    found = list(items.filter(id__gt=after).order_by("id")[: PAGE + 1])
-    return found[:PAGE], found[PAGE - 1].id if found[PAGE:] else None
-
-
-def _gold(study: Study, page: list[Item]) -> dict[int, dict[str, Any]]:
-    latest = Results.objects.defer("report", "details").filter(study=study).first()
-    if not latest or not page:
-        return {}
-    cells = gold_cells(study, results.score_table(latest), [item.id for item in page])
-    return {item_id: labels for item_id, _, labels in cells}
+def _after(request: SignedIn) -> int:
+    return max(_ids(request.GET.getlist("after")), default=0)
 
 
 @study_leads
 def items(request: SignedIn, study: Study) -> HttpResponse:
-    task = task_of(study)
-    page, following = _page(request, active_items(study))
-    gold, names = _gold(study, page), [question.name for question in task.gold_specs()]
-    rows = [
-        {
-            "key": item.key,
-            "shown": task.present(item.text, item.fields),
-            "gold": gold.get(item.id, {}),
-            "labels": [gold.get(item.id, {}).get(name) for name in names],
-        }
-        for item in page
+    task, names = task_of(study), [spec.name for spec in task_of(study).gold_specs()]
+    words, show, label, sort = (request.GET.get(name, "").strip() for name in ("q", "show", "label", "sort"))
+    search, found = Search(words, show, label, sort, _after(request)), item_search.Found([], 0, None)
+    with showing_refusal(request):
+        found = item_search.find(study, search)
+    labels = [
+        q.values if isinstance(q, Choice) else CLASSES
+        for q in task.questions()
+        if isinstance(q, Choice | Duration)
     ]
-    jobs = study.jobs.filter(lane=background.IMPORT.lane).order_by("-id")[:3]
     context = {
         "study": study,
-        "task": task,
         "names": names,
-        "rows": rows,
-        "following": following,
-        "jobs": [
-            (job, describe(job.outcome) if job.kind == background.IMPORT.name else "Done.") for job in jobs
+        "search": search,
+        "is_narrowed": any((words, show, label, sort)),
+        "shows": item_search.SHOW,
+        "sorts": item_search.SORT,
+        "labels": dict.fromkeys(value for values in labels for value in values),
+        "found": found,
+        "rows": [
+            (row, task.present(row.item.text, row.item.fields), [row.gold.get(name) for name in names])
+            for row in found.rows
         ],
-        "busy": any(job.state in (Job.State.WAITING, Job.State.RUNNING) for job in jobs),
-        "has_invited": study.annotator_set.exclude(nonce="").exists(),
+        "has_items": study.queue.item_count or item_search.withdrawn_items(study).exists(),
+        "importing": study.jobs.filter(kind=background.IMPORT.name, state__in=background.UNFINISHED).exists(),
         "proposed": proposals.waiting(study).count(),
-        "skips": study.lease_set.filter(state="skipped")
-        .select_related("item", "annotator")
-        .order_by("-id")[:PAGE],
+        "skipped": item_search.skipped_count(study),
     }
     return render(request, "studies/items.html", context)
+
+
+@study_leads
+def skipped(request: SignedIn, study: Study) -> HttpResponse:
+    page, following = item_search.skipped(study, _after(request))
+    rows = [(row, task_of(study).present(row.item.text, row.item.fields)) for row in page]
+    return render(request, "studies/skipped.html", {"study": study, "rows": rows, "following": following})
+
+
+def _own_item(study: Study, item_id: int) -> Item:
+    return get_object_or_404(adjudication.own_items(study), id=item_id)
+
+
+@study_leads
+def item(request: SignedIn, study: Study, item_id: int) -> HttpResponse:
+    task, case = task_of(study), cases.case(study, _own_item(study, item_id).id)
+    cells, earlier = {**case.item.fields, **case.item.extra}, item_history.before_last_fix(case)
+    columns = [name for name in task.answer_columns if any(name in one.value for one in case.answers)]
+    context = {
+        "study": study,
+        "case": case,
+        "item": case.item,
+        "shown": task.present(case.item.text, case.item.fields),
+        "is_auxiliary": task.is_auxiliary(cells),
+        "cells": {name: value for name, value in cells.items() if name not in task.working_columns},
+        "columns": columns,
+        "answers": [
+            (
+                one,
+                [one.value.get(name) for name in columns],
+                item_history.why_not_counted(one),
+                one.id in earlier,
+            )
+            for one in case.answers
+        ],
+        "history": item_history.history(study, case),
+    }
+    return render(request, "studies/item.html", context)
+
+
+@study_leads
+@require_POST
+def change(request: SignedIn, study: Study, item_id: int) -> HttpResponse:
+    own, by = _own_item(study, item_id), request.user
+    with showing_refusal(request):
+        if "withdraw" in request.POST:
+            item_changes.withdraw(study, by, own.id, request.POST.get("note", ""))
+        elif "restore" in request.POST:
+            item_changes.restore(study, by, own.id)
+            messages.success(request, "The item is back, and its answers count again.")
+        else:
+            adjudication.undo(study, by, own.id, _ids(request.POST.getlist("undo")))
+            messages.success(request, "The decision is undone.")
+    return redirect("item", study.slug, own.id)
+
+
+@study_leads
+def fix(request: SignedIn, study: Study, item_id: int) -> HttpResponse:
+    own, task, sent = _own_item(study, item_id), task_of(study), request.POST
+    version, marks = cases.version(own), fixing.highlights(task)
+    own.refresh_from_db()  # After the version, which a change in between then outdates.
+    plain = fixing.plain_columns(task, own.fields)
+    names = ["text", *plain, *(name for mark in marks for name in (mark.words, mark.occurrence))]
+    stored = {"text": own.text, **own.fields}
+    values = {name: _as_typed(sent.get(f"new-{name}"), stored.get(name, "")) for name in names}
+    answers = own.answer_set.count()
+    has_work = answers or own.gold or own.decision_set.exists()
+    if request.method == "POST":
+        with showing_refusal(request):
+            if has_work and sent.get("answers") not in ("keep", "fresh"):
+                raise InputError("Say whether its answers still hold.")
+            fixed = item_changes.fix(
+                *(study, request.user, own.id, values["text"], values, sent.get("note", "")),
+                fresh_answers=sent.get("answers") == "fresh",
+                version=max(_ids(sent.getlist("version")), default=-1),
+            )
+            messages.success(request, "The item is fixed." + " It awaits fresh answers." * (fixed != own))
+            return redirect("item", study.slug, fixed.id)
+    context = {
+        "study": study,
+        "item": own,
+        "shown": task.present(own.text, own.fields),
+        "version": version,
+        "text": values["text"],
+        "marks": [(mark, values[mark.words], values[mark.occurrence]) for mark in marks],
+        "plain": [(name, values[name]) for name in plain],
+        "answers": answers,
+        "has_work": has_work,
+    }
+    return render(request, "studies/fix_item.html", context)
+
+
+def _as_typed(sent: str | None, stored: str) -> str:
+    """A browser sends every line break as CR LF, whatever the text had."""
+    if sent is None or sent.splitlines() == stored.splitlines():
+        return stored
+    return sent if "\r\n" in stored else sent.replace("\r\n", "\n")
 
 
 @study_leads
@@ -90,5 +183,9 @@ def review(request: SignedIn, study: Study) -> HttpResponse:
 
 routes = [
     path("items/", items, name="items"),
+    path("items/skipped/", skipped, name="skipped"),
     path("items/review/", review, name="review"),
+    path("items/<int:item_id>/", item, name="item"),
+    path("items/<int:item_id>/change", change, name="change-item"),
+    path("items/<int:item_id>/fix/", fix, name="fix-item"),
 ]
