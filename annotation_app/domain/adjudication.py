@@ -30,13 +30,17 @@ class Backlog(NamedTuple):
     waiting: int
     unresolved: int
     """Those of the waiting items that have no gold until someone decides."""
+    unfinished: int
+    """Those of the waiting items that still await answers."""
     decided: int
 
 
 def backlog(study: Study, ranking: Ranking | None = None) -> Backlog:
     ranking = ranking or Ranking(study)
     decided = np.unique(np.concatenate(list(ranking.decided.values())))
-    return Backlog(int(ranking.queued.sum()), int(ranking.unresolved.sum()), len(decided))
+    groups = ranking.queued, ranking.unresolved, ranking.queued & ranking.awaits_answers
+    waiting, unresolved, unfinished = (int(group.sum()) for group in groups)
+    return Backlog(waiting, unresolved, unfinished, len(decided))
 
 
 def waiting(study: Study) -> int:

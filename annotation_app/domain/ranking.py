@@ -124,10 +124,16 @@ class Ranking:
         return doubts
 
     @cached_property
+    def awaits_answers(self) -> Mask:
+        """Items short of answers, while there is someone who could give them."""
+        study = self.study
+        collects = study.state != Study.State.CLOSED and study.annotator_set.exclude(nonce="").exists()
+        return self.column("answers", 0) < (study.redundancy if collects else 0)
+
+    @cached_property
     def urgency(self) -> NDArray[Any]:
-        """The queue's order, highest first, and NaN outside it. Items short of answers come last."""
-        complete = self.column("answers", 0) >= self.study.redundancy
-        return np.fmax(self._doubts[True] + TIER, self._doubts[False]) + 2 * TIER * complete
+        """The queue's order, highest first, and NaN outside it. Items that await answers come last."""
+        return np.fmax(self._doubts[True] + TIER, self._doubts[False]) + 2 * TIER * ~self.awaits_answers
 
     @property
     def queued(self) -> Mask:

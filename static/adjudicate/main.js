@@ -17,6 +17,8 @@ const page = document.body.dataset;
 // The items skipped on this visit, and the decisions made, latest last.
 let passed = [];
 const made = [];
+// An item's own page may have sent the lead here, to decide that one and come back.
+const chosen = Number(new URLSearchParams(location.search).get("item"));
 let shown, asked, poll;
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -27,11 +29,12 @@ function setState(state) {
   byId("questions").inert = state !== "item";
 }
 
-function showBacklog({ waiting, unresolved, decided }) {
+function showBacklog({ waiting, unresolved, unfinished, decided }) {
   say("backlog", waiting ? `${counted(waiting, "item")} to adjudicate` : "Adjudicate");
   const parts = [
     waiting && "Most uncertain first",
-    waiting && (unresolved ? `${unresolved.toLocaleString("en")} without gold` : "all have gold already"),
+    unresolved && `${unresolved.toLocaleString("en")} without gold`,
+    unfinished && `${unfinished.toLocaleString("en")} at the end, awaiting answers`,
     decided && `${decided.toLocaleString("en")} decided`,
   ];
   say("tally", parts.filter(Boolean).join(" · "));
@@ -76,7 +79,7 @@ async function show(reply, { answer, note = "" } = {}) {
   }
   shown = reply.case;
   showBacklog(reply.backlog);
-  for (const id of ["work", "submit", "skip", "accept"]) byId(id).hidden = !shown;
+  for (const id of ["work", "noting", "submit", "skip", "accept"]) byId(id).hidden = !shown;
   byId("rest").hidden = Boolean(shown);
   byId("undo").hidden = !made.length;
   if (!shown) return showRest(reply);
@@ -124,6 +127,7 @@ async function decide({ isTrusted, detail }) {
     setState("item");
     return form.reject(reply) || say("notice", reply.detail);
   }
+  if (item === chosen) return location.assign(shown.url);
   made.push({ item, key, decisions: reply.decisions, answer, note });
   say("saved", `✓ Decided item ${key}`);
   await show(reply);
@@ -167,7 +171,5 @@ for (const [id, act] of Object.entries(actions)) {
 connection.addEventListener("lost", () => say("notice", LOST));
 connection.addEventListener("found", () => byId("notice").textContent === LOST && say("notice"));
 
-const chosen = Number(new URLSearchParams(location.search).get("item"));
-history.replaceState(null, "", location.pathname);
 if (chosen) open(chosen);
 else next([]);

@@ -16,7 +16,7 @@ from proxy_tasks.prepositions.reference import gold_corpus
 from proxy_tasks.registry import task_types
 from proxy_tasks.rulings import rulings
 from proxy_tasks.task import GoldSpec, Task
-from tests.app.builders import rows
+from tests.app.builders import Person, rows
 
 VOTES = {"1": "AAAA", "2": "AAAB", "3": "ABCD", "4": "BBBB", "5": "AB", "6": "AABC"}
 
@@ -62,7 +62,9 @@ def gold(study, key, *columns):
     return tuple(row[column] for column in columns or ("label", "source"))
 
 
-def test_the_queue_has_the_most_uncertain_first_and_items_short_of_answers_last(study, ana):
+def test_the_queue_has_the_most_uncertain_first_and_those_that_await_answers_last(study, ana):
+    assert queue(study, ana) == ["3", "5", "6", "2"]
+    Person(study)
     assert queue(study, ana) == ["3", "6", "2", "5"]
     assert adjudication.waiting(study) == 4
 
