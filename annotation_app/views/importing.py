@@ -155,7 +155,8 @@ def _choices(task: Task, what: str, column: str, found: previewing.Preview) -> l
 @study_leads
 def batch_template(request: SignedIn, study: Study) -> HttpResponseBase:
     with showing_refusal(request):
-        files = batch_files.batch_files(study, batch_files.items_of(study, only_open="open" in request.GET))
+        items = batch_files.items_of(study, only_open="open" in request.GET)
+        files = batch_files.batch_files(study, items, request.user)
         disposition = content_disposition_header(True, f"{study.slug}-batch.zip")
         headers = {"Content-Type": "application/zip", "Content-Disposition": disposition}
         return StreamingHttpResponse(batch_files.zipped(files), headers=headers)

@@ -4,14 +4,14 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from proxy_tasks.corpora.batch_results import ABOUT, REJECTED, Inputs, flattened, is_rejected, worker
 from proxy_tasks.corpora.headers import ANSWER, fold_name
-from proxy_tasks.corpora.mapping import ColumnMapping, spellings
+from proxy_tasks.corpora.mapping import ColumnMapping
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions import Question
@@ -45,32 +45,47 @@ class AnswerColumns:
         self._folded = {fold_name(column): column for column in self.columns}
         self._with_options = {q.name: q for q in questions if isinstance(q, WithOptions)}
         self._sets = {question.name for question in questions if isinstance(question, SetQuestion)}
-        self.name_for = cache(self._name_for)
+        self.fields_by_name = lru_cache(self._fields_by_name)
 
-    def _name_for(self, column: str) -> str:
-        """The question's column that a field fills, or "" for none."""
-        given = self._mapping.name_for(column)
-        if given is not None:
-            return given if given in self.columns else ""
-        candidates = [*spellings(column), _field(column).rpartition(".")[2]]
-        named = [self._folded[name] for name in map(fold_name, candidates) if name in self._folded]
-        offering = [name for name in self._with_options if self._option(name, column)]
-        name = named[0] if named else offering[0] if len(offering) == 1 else ""
-        return "" if name in self._mapping.given.values() else name
+    def _fields_by_name(self, columns: tuple[str, ...]) -> dict[str, list[str]]:
+        """The fields that fill each column of a question: those that match it most closely."""
+        matches: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for column in columns:
+            if column.startswith(ANSWER):
+                for distance, name in enumerate(self._readings(column)):
+                    if name in self.columns:
+                        matches[name][distance].append(column)
+                        break
+        return {name: found[min(found)] for name, found in matches.items()}
+
+    def _readings(self, column: str) -> list[str | None]:
+        """What a field may answer, likeliest first: as mapped, or by its name, group, ending or option."""
+        if (given := self._mapping.name_for(column)) is not None:
+            return [given]
+        field = _field(column)
+        parts = field, field.partition(".")[0], field.rpartition(".")[2]
+        offering = [name for name, question in self._with_options.items() if field in question.exact]
+        named = [self._folded.get(fold_name(part)) for part in parts]
+        return [None, *named, offering[0] if len(offering) == 1 else None]
 
     def _option(self, name: str, column: str) -> str | None:
         """The option that a field stands for, as `Answer.sad` or `Answer.mood.sad` does."""
         question, field = self._with_options.get(name), _field(column)
+        if not question or field == name:
+            return None
         endings = field, field.partition(".")[2], field.rpartition(".")[2]
-        return next(filter(None, map(question.find_option, endings)), None) if question else None
+        return next(filter(None, map(question.find_option, endings)), None)
 
     def read(self, cells: dict[str, Any]) -> dict[str, Any]:
-        fields: dict[str, dict[str, Any]] = defaultdict(dict)
-        for column, value in cells.items():
-            if column.startswith(ANSWER) and (name := self.name_for(column)):
-                is_empty = value == "{}" and not self._option(name, value)
-                fields[name][column] = None if is_empty else _members(value) if name in self._sets else value
-        return {name: self._value(name, values) for name, values in fields.items()}
+        return {
+            name: self._value(name, {column: self._cell(name, cells[column]) for column in columns})
+            for name, columns in self.fields_by_name(tuple(cells)).items()
+        }
+
+    def _cell(self, name: str, value: Any) -> Any:
+        if value == "{}" and not self._option(name, value):
+            return None
+        return _members(value) if name in self._sets else value
 
     def _value(self, name: str, fields: dict[str, Any]) -> Any:
         filled = {column: value for column, value in fields.items() if not is_blank(value)}

@@ -82,12 +82,12 @@ class Inputs:
         return {column: name for column, name in zip(used, names, strict=True) if name}
 
     def read(self, row: Row) -> tuple[dict[str, Any], str]:
-        """The item's cells, and an id for it that is the same however the columns are mapped."""
+        """The item's cells, and an id for it that needs no mapping to be found again."""
         names = self.names(tuple(row.cells))
         shown = {c: value for c, value in row.cells.items() if c.startswith(INPUT) and value != ""}
         # An assignment may show several items, as text1, text2 and so on.
-        numbers = [re.findall(r"\d+$", column) for column, name in names.items() if name == "text"]
-        key = content_id([shown or _text(row.cells, "HITId"), "".join(map("".join, numbers))])
+        numbers = {n for c, name in names.items() if name in self._known for n in re.findall(r"\d+$", c)}
+        key = content_id([shown or _text(row.cells, "HITId"), sorted(numbers)])
         return {name: row.cells[column] for column, name in names.items()}, key
 
 

@@ -112,6 +112,7 @@ def test_rejected_work_comes_in_on_request_and_is_then_reported(files, load):
         ({"mood.sad": "false", "mood.glad": "false", "pets.cat": "false", "pets.dog": "false"}, {"pets": []}),
         ({"cat.on": "true", "dog.on": "false", "fish.on": "true"}, {"pets": ["cat", "fish"]}),
         ({"cat": "on", "dog": "", "glad": "true"}, {"mood": "glad", "pets": ["cat"]}),
+        ({"mood": "sad", "mood.why": "rain", "glad": "true", "owns.cat": "true"}, {"mood": "sad"}),
         ({"cat": "cat", "dog": "dog"}, {"pets": ["cat", "dog"]}),
         (
             {"taskAnswers": '[{"mood":{"sad":false,"glad":true},"pets":{"labels":["dog"]},"size":4}]'},

@@ -96,6 +96,7 @@ def test_the_mapping_that_the_lead_confirms_is_the_one_used(files, lead, setting
         "No.,Sentence,Coder,Judgement,Time\n1,Cats nap,p,B,3\n",
         "Sentence,p,Majority\nCats nap,B,B\n",
         results({"WorkerId": "p", "Input.s": "Cats nap", "Answer.q.A": "false", "Answer.q.B": "true"}),
+        results({"WorkerId": "p", "Input.s": "Cats nap", "Answer.comment": "Fun", "Answer.q": "B"}),
     ],
 )
 def test_answers_are_guessed_previewed_and_imported(files, lead, table):
@@ -118,6 +119,13 @@ def test_every_tasks_demo_items_are_previewed_under_their_own_names(files, lead)
         assert all(
             name in (column, KEEP, task.renamed_columns.get(column)) for column, name in found.mapping.items()
         )
+
+
+def test_a_table_saved_as_txt_is_not_taken_for_prose(files, lead):
+    study = files.study(0)
+    send(lead, upload(lead, "Nr.\tBeleg\r\n7\tEs regnet.\r\n".encode("utf-16"), "a.txt"), "confirm")
+    background.drain(study.id, "items")
+    assert rows(study, "items") == [{"id": "7", "text": "Es regnet."}]
 
 
 def test_a_picture_is_previewed(files, lead):
@@ -170,3 +178,4 @@ def test_the_batch_downloads_as_a_zip_of_all_items_or_the_open_ones(files, lead)
         archive = zipfile.ZipFile(io.BytesIO(lead.get(f"/studies/study/batch.zip{query}").getvalue()))
         assert archive.namelist() == ["template.html", "input.csv"]
         assert [line[0] for line in archive.read("input.csv").decode().splitlines()[1:]] == ids
+    assert list(study.audit.filter(action="exported").values_list("actor", flat=True)) == ["lead", "lead"]

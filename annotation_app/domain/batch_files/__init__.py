@@ -11,13 +11,13 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 
-from annotation_app.domain import annotating
+from annotation_app.domain import annotating, audit
 from annotation_app.domain.batch_files import assets
 from annotation_app.domain.database import BATCH, in_batches
 from annotation_app.domain.gold import active_items
 from annotation_app.domain.importing.images import embedded
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Item, Study
+from annotation_app.models import Item, Study, User
 from proxy_tasks.corpora.batch_results import OFFER
 from proxy_tasks.corpora.writing import encode_table
 from proxy_tasks.errors import InputError
@@ -31,10 +31,11 @@ def items_of(study: Study, *, only_open: bool = False) -> QuerySet[Item]:
     return active_items(study).filter(free__gt=0) if only_open else active_items(study)
 
 
-def batch_files(study: Study, items: QuerySet[Item]) -> Files:
+def batch_files(study: Study, items: QuerySet[Item], by: User | None = None) -> Files:
     """The content of the template and of the input, by file name."""
     if not items.exists():
         raise InputError("There are no items to put in a batch.")
+    audit.record(by, study, "exported", "a batch for Turkle")
     rows = encode_table(".csv", ["id", OFFER], _rows(study, items))
     return {TEMPLATE: iter([template(study).encode()]), INPUT: rows}
 

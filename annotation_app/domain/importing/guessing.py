@@ -11,6 +11,7 @@ from proxy_tasks.corpora.batch_results import OFFER
 from proxy_tasks.corpora.headers import ANSWER, INPUT, is_batch_results
 from proxy_tasks.corpora.mapping import KEEP, LEAVE_OUT, ColumnMapping
 from proxy_tasks.highlights import occurrences
+from proxy_tasks.questions.choice import WithOptions
 from proxy_tasks.task import Task
 
 Columns = Mapping[str, Sequence[str]]
@@ -130,9 +131,17 @@ def _assignment_inputs(task: Task, inputs: Columns) -> dict[str, str]:
 
 
 def _assignment_answers(task: Task, columns: Columns) -> dict[str, str]:
-    matcher = AnswerColumns(task.recorded, ColumnMapping({}))
-    names = {column: matcher.name_for(column) for column in columns if column.startswith(ANSWER)}
-    groups = {column.split(".")[1] for column in names}
-    if len(groups) == 1 and not any(names.values()):
-        return dict.fromkeys(names, task.answer_columns[0])
-    return names
+    fields = [column for column in columns if column.startswith(ANSWER)]
+    # Failing a name, the first question is the only group of fields, or the only one that has its options.
+    groups = {field.removeprefix(ANSWER).partition(".")[0] for field in fields}
+    first = task.recorded[0]
+    if len(groups) > 1 and isinstance(first, WithOptions):
+        groups = {
+            field.removeprefix(ANSWER).partition(".")[0]
+            for field in fields
+            if first.find_option(field.rpartition(".")[2]) or any(map(first.find_option, columns[field]))
+        }
+    for mapping in ({}, {ANSWER + group: first.columns[0] for group in groups if len(groups) == 1}):
+        if found := AnswerColumns(task.recorded, ColumnMapping(mapping)).fields_by_name(tuple(fields)):
+            break
+    return dict.fromkeys(fields, LEAVE_OUT) | {field: name for name in found for field in found[name]}

@@ -20,7 +20,6 @@ from proxy_tasks.task import Record, Task
 PARSED_TEXT = (".conllu", ".conll", ".conllulex")
 ANSWER_FLAGS = ("simulated", "surplus")
 GUIDE_COLUMNS = ("role", "explanation")
-_TEXT_HEADER = re.compile(r"""(^|[,;\t])[ "]*text[ "]*($|\t|[,;]\S)""", re.IGNORECASE)
 
 
 class Reading(NamedTuple):
@@ -52,7 +51,7 @@ def is_treebank(path: Path) -> bool:
 def is_table(path: Path, what: str, reading: Reading = AS_IT_IS) -> bool:
     if what != "items":
         return what == "answers"
-    is_prose = extension(path) == ".txt" and not reading.mapping and not _has_text_column(path)
+    is_prose = extension(path) == ".txt" and not _has_header(path, ["text", *reading.mapping])
     return not is_prose and not is_treebank(path)
 
 
@@ -164,6 +163,18 @@ def _items(task: Task, path: Path, progress: Progress, reading: Reading) -> Iter
     return (("item", row) for row in ColumnMapping(mapping).apply(rows, [*known, *task.renamed_columns]))
 
 
-def _has_text_column(path: Path) -> bool:
+def _has_header(path: Path, columns: Sequence[str]) -> bool:
     """Spreadsheets save tables as .txt too."""
-    return any(_TEXT_HEADER.search(line.strip()) for line in islice(TextFile(path).lines(), SEARCHED_ROWS))
+    names = "|".join(map(re.escape, columns))
+    header = re.compile(rf"""(^|[,;\t])[ "]*({names})[ "]*($|\t|[,;]\S)""", re.IGNORECASE)
+    return any(map(header.search, _first_lines(path)))
+
+
+def is_tabbed(path: Path) -> bool:
+    """Whether a .txt file looks like a table, whatever its columns are called."""
+    lines = _first_lines(path) if extension(path) == ".txt" else []
+    return 2 * sum("\t" in line for line in lines) > len(lines)
+
+
+def _first_lines(path: Path) -> list[str]:
+    return [line.strip() for line in islice(TextFile(path).lines(), SEARCHED_ROWS) if line.strip()]
