@@ -98,8 +98,7 @@ def decide(
         ]
         if len(same) == len(values):
             return same
-        if version != cases.version(item):
-            raise Conflict("Someone decided or changed this item while you had it open. Nothing was saved.")
+        require_version(item, version)
         replaced = [one for one in standing.values() if one not in same]
         Decision.objects.filter(id__in=[one.id for one in replaced]).update(undone=timezone.now())
         made = Decision.objects.bulk_create(
@@ -135,6 +134,11 @@ def undo(study: Study, by: User, item_id: int, decision_ids: Sequence[int]) -> N
             Decision.objects.filter(id__in=[one.replaces_id or 0 for one in standing]).update(undone=None)
             names = ", ".join(one.question for one in standing)
             audit.record(by, study, "undid decision", f"Item {found[0].item.key}: {names}")
+
+
+def require_version(item: Item, version: int) -> None:
+    if version != cases.version(item):
+        raise Conflict("Someone decided or changed this item while you had it open. Nothing was saved.")
 
 
 def clean_note(note: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db.models import F
 
-from annotation_app.domain import audit, background, cases, slots, standing
-from annotation_app.domain.adjudication import Conflict, clean_note, own_items
+from annotation_app.domain import audit, background, slots, standing
+from annotation_app.domain.adjudication import Conflict, clean_note, own_items, require_version
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Claim, Item, ItemEvent, Queue, Study, User
 from proxy_tasks.errors import InputError
@@ -39,25 +39,22 @@ def fix(
     with _changing(study, item_id) as (queue, item):
         if item.status != Item.Status.ACTIVE:
             raise Conflict("This item has been withdrawn. Restore it before you fix it.")
-        if version != cases.version(item):
-            raise Conflict("Someone decided or changed this item while you had it open. Nothing was saved.")
+        require_version(item, version)
         fields = fixed_fields(task_of(study), item.text, item.fields, text, edits)
         if (text, fields) == (item.text, item.fields) and not fresh_answers:
             raise InputError("Nothing was changed.")
         before = {"text": item.text, "fields": item.fields}
         if fresh_answers:
             fixed = Item(study=study, epoch=queue.epoch, key=item.key, extra=item.extra, seq=0, free=0)
-            retired = _retire(queue, item, by, note)
-        else:
-            fixed = item
-        fixed.text, fixed.fields = text, fields
-        fixed.save(update_fields=["text", "fields"] if fixed is item else None)
-        if fresh_answers:
-            ItemEvent.objects.filter(id=retired.id).update(other=fixed)
+            fixed.text, fixed.fields = text, fields
+            _replace(queue, item, fixed, by, note)
             _count_items(queue, 1)
             queue.recount([fixed.id])
-        kind, other = (Kind.COPIED, item) if fresh_answers else (Kind.FIXED, None)
-        fixed.events.create(kind=kind, before=before, other=other, note=note, by=by)
+            fixed.events.create(kind=Kind.COPIED, before=before, other=item, note=note, by=by)
+        else:
+            fixed, item.text, item.fields = item, text, fields
+            item.save(update_fields=["text", "fields"])
+            item.events.create(kind=Kind.FIXED, before=before, note=note, by=by)
         columns = Study.objects.values_list("item_columns", flat=True).get(id=study.id)
         Study.objects.filter(id=study.id).update(item_columns=list(dict.fromkeys([*columns, *fields])))
         audit.record(by, study, "fixed item", f"Item {fixed.key}" + ", for fresh answers" * fresh_answers)
@@ -81,9 +78,7 @@ def restore(study: Study, by: User, item_id: int) -> None:
         last = item.events.order_by("id").last()
         before = last.before if last else {}
         if "key" in before:
-            if copy := own_items(study).filter(key=before["key"]).first():
-                _retire(queue, copy, by, "", item)
-            item.key = before["key"]
+            _replace(queue, study.item_set.get(key=before["key"]), item, by)
         _set_status(queue, item, Item.Status.ACTIVE)
         # The same answers count as before, even if the study has closed or wants fewer by now.
         item.answer_set.filter(id__in=before.get("counted", ()), aside="").update(surplus=False)
@@ -100,13 +95,14 @@ def _changing(study: Study, item_id: int) -> Iterator[tuple[slots.LockedQueue, I
         yield queue, own_items(study).get(id=item_id)
 
 
-def _retire(queue: slots.LockedQueue, item: Item, by: User, note: str, heir: Item | None = None) -> ItemEvent:
-    """Withdraw an item and free its id."""
-    key, others = item.key, Item.objects.filter(study_id=item.study_id)
-    keys = (f"{key:.480} (version {number})" for number in count(1))
+def _replace(queue: slots.LockedQueue, item: Item, heir: Item, by: User, note: str = "") -> None:
+    """Withdraw an item, and pass its id on."""
+    heir.key, others = item.key, Item.objects.filter(study_id=item.study_id)
+    keys = (f"{heir.key:.480} (version {number})" for number in count(1))
     item.key = next(one for one in keys if not others.filter(key=one).exists())
-    before = {**_take_out(queue, item), "key": key}
-    return item.events.create(kind=Kind.REPLACED, before=before, other=heir, note=note, by=by)
+    before = {**_take_out(queue, item), "key": heir.key}
+    heir.save()
+    item.events.create(kind=Kind.REPLACED, before=before, other=heir, note=note, by=by)
 
 
 def _take_out(queue: slots.LockedQueue, item: Item) -> dict[str, Any]:

@@ -26,7 +26,7 @@ TIER = 2 * UNRESOLVED_DOUBT
 
 
 @lru_cache(maxsize=4)
-def _score_table(study_id: int, computed: datetime | None) -> "pa.Table":
+def kept_scores(study_id: int, computed: datetime | None) -> "pa.Table":
     import pyarrow as pa
 
     from proxy_tasks.scoring import from_parquet
@@ -47,7 +47,7 @@ class Ranking:
     def __init__(self, study: Study) -> None:
         self.study, self.specs = study, task_of(study).gold_specs()
         computed = Results.objects.filter(study=study).values_list("computed", flat=True).first()
-        self.scores = _score_table(study.id, computed)
+        self.scores = kept_scores(study.id, computed)
         self.items: Ids = self.scores["item"].to_numpy()
 
     def column(self, name: str, default: Any) -> NDArray[Any]:

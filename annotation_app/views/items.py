@@ -16,6 +16,7 @@ from annotation_app.domain import (
     proposals,
 )
 from annotation_app.domain.item_search import PAGE, Search
+from annotation_app.domain.ranking import withdrawn_items
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Study
 from annotation_app.views.access import SignedIn, study_leads
@@ -59,7 +60,7 @@ def items(request: SignedIn, study: Study) -> HttpResponse:
             (row, task.present(row.item.text, row.item.fields), [row.gold.get(name) for name in names])
             for row in found.rows
         ],
-        "has_items": study.queue.item_count or item_search.withdrawn_items(study).exists(),
+        "has_items": study.queue.item_count or withdrawn_items(study).exists(),
         "importing": study.jobs.filter(kind=background.IMPORT.name, state__in=background.UNFINISHED).exists(),
         "proposed": proposals.waiting(study).count(),
         "skipped": item_search.skipped_count(study),

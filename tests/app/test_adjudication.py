@@ -9,9 +9,11 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation_app.domain import accounts, adjudication, cases, demo, item_search, results
+from annotation_app.domain.tasks import task_of
 from annotation_app.domain.workshop import StudyWorkshop
 from annotation_app.models import AuditEntry, Claim, Decision
 from proxy_tasks.errors import InputError
+from proxy_tasks.fixing import fixed_fields
 from proxy_tasks.prepositions.reference import gold_corpus
 from proxy_tasks.registry import task_types
 from proxy_tasks.rulings import rulings
@@ -191,7 +193,7 @@ def any_reply(question):
 
 
 @pytest.mark.parametrize("name", task_types())
-def test_every_tasks_queue_can_be_worked_off(name, signed_in):
+def test_every_tasks_items_can_be_fixed_and_its_queue_worked_off(name, signed_in):
     lead, study = signed_in("lead", True), demo.load_study(task_types()[name]).study
     study.refresh_from_db()
 
@@ -199,6 +201,10 @@ def test_every_tasks_queue_can_be_worked_off(name, signed_in):
         response = lead.post(f"/studies/{study.slug}/adjudicate/step", json.dumps(body), "application/json")
         assert response.status_code == 200, response.content
         return response.json()
+
+    for item in study.item_set.all():
+        assert fixed_fields(task_of(study), item.text, item.fields, item.text, {}) == item.fields
+        assert fixed_fields(task_of(study), item.text, item.fields, f"{item.text} Indeed.", {}) == item.fields
 
     reply, decided, suggested = step(), set(), False
     assert reply["backlog"]["waiting"] > 0
