@@ -75,7 +75,7 @@ def case(study: Study, item_id: int, ranking: Ranking | None = None) -> Case:
     ((_, _, gold),) = gold_cells(study, ranking.scores, [item.id])
     row = ranking.scores.slice(int(np.searchsorted(ranking.items, item.id)), 1).to_pylist()
     computed = row[0] if row and row[0]["item"] == item.id else {}
-    labels = []
+    labels: list[Label] = []
     for spec, ruling in zip(task.gold_specs(), rulings(task, item.fields).values(), strict=True):
         guesses = (computed.get(spec.name + ending) for ending in SUGGESTING)
         closed = spec.name in decisions if spec.required else bool(decisions)
