@@ -5,6 +5,7 @@ Importing this needs only NumPy. docs/statistics.md gives each formula and when 
 
 from agreement.aggregation import METHODS, aggregate
 from agreement.aggregation.result import Aggregation
+from agreement.annotators import Conduct, conduct, paces
 from agreement.bounds import bounds_curve, bounds_kappa, bounds_overlap
 from agreement.coefficient import Coefficient, reading
 from agreement.cohen import PairAgreement, cohen_kappa, pairwise_kappa
@@ -26,6 +27,7 @@ __all__ = [
     "METHODS",
     "Aggregation",
     "Coefficient",
+    "Conduct",
     "Confusion",
     "DataError",
     "LabelAgreement",
@@ -41,6 +43,7 @@ __all__ = [
     "bounds_kappa",
     "bounds_overlap",
     "cohen_kappa",
+    "conduct",
     "confusion_matrix",
     "fleiss_kappa",
     "gwet_ac1",
@@ -49,6 +52,7 @@ __all__ = [
     "most_confused",
     "normalize_judgements",
     "observed_agreement",
+    "paces",
     "pairwise_kappa",
     "per_label",
     "reading",

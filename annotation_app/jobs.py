@@ -10,7 +10,7 @@ django.setup()
 # Its advice, an option of Celery's, does not apply to `sluice serve`. Messages are JSON, never pickles.
 warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
 
-from annotation_app.domain import background, leasing, results  # noqa: E402
+from annotation_app.domain import background, leasing, results, tending  # noqa: E402
 
 
 @app.task(name="sluice.work")
@@ -23,5 +23,6 @@ def tick() -> None:
     leasing.expire_overdue()
     background.revive_stalled()
     results.refresh_changed()
+    tending.tend_due()
     background.wake_waiting()
     purge_delivered()

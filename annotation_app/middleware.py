@@ -1,14 +1,22 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-POLICY = (
-    "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'"
-)
+
+def policy(marketplace_origins: Sequence[str] = ()) -> str:
+    """Only a worker's page names a marketplace, which may then frame it and receive its form."""
+    origins = " ".join(marketplace_origins)
+    targets, parents = origins or "'self'", origins or "'none'"
+    return (
+        f"default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; form-action {targets}; "
+        f"frame-ancestors {parents}"
+    )
+
+
+POLICY = policy()
 
 
 def content_security_policy(get_response: Handler) -> Handler:

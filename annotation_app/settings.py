@@ -86,6 +86,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
             ],
             "builtins": [
+                "annotation_app.templatetags.money",
                 "annotation_app.templatetags.sluice",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",

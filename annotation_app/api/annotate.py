@@ -9,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation_app.api.bodies import AboutLease, Skip, Submission, read
-from annotation_app.domain import annotating, leasing, people
+from annotation_app.api.bodies import AboutLease, Consent, Join, Skip, Submission, read
+from annotation_app.domain import annotating, arrivals, leasing, people
 
 
 class AnnotatorView(APIView):
@@ -57,6 +57,22 @@ class SkipView(AnnotatorView):
     def post(self, request: Request) -> Response:
         body = read(request, Skip)
         return Response(leasing.skip(self.credential, body.lease_id, body.reason))
+
+
+class ConsentView(AnnotatorView):
+    def post(self, request: Request) -> Response:
+        return Response(annotating.consent(self.credential, read(request, Consent).agree))
+
+
+class JoinView(AnnotatorView):
+    access = "anyone"
+
+    def perform_authentication(self, request: Request) -> None:
+        """The reply is what gives them a token."""
+
+    def post(self, request: Request) -> Response:
+        body = read(request, Join)
+        return Response(arrivals.join(body.batch, body.query))
 
 
 class RecentView(AnnotatorView):

@@ -30,7 +30,16 @@ class Skip(AboutLease):
     reason: str = ""
 
 
-Body = TypeVar("Body", bound=AboutLease)
+class Consent(msgspec.Struct):
+    agree: bool
+
+
+class Join(msgspec.Struct):
+    batch: str
+    query: dict[str, str]
+
+
+Body = TypeVar("Body", bound=msgspec.Struct)
 
 
 def read(request: Request, shape: type[Body]) -> Body:

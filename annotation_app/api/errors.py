@@ -7,9 +7,10 @@ from rest_framework.views import exception_handler
 from annotation_app.domain.annotating import TooLate
 from annotation_app.domain.leasing import UnknownLease
 from annotation_app.domain.people import LinkRefused
+from annotation_app.recruiters.base import Busy, Unclear
 from proxy_tasks.errors import AnswerError, InputError
 
-STATUS: dict[type, int] = {LinkRefused: 401, UnknownLease: 404, TooLate: 409}
+STATUS: dict[type, int] = {LinkRefused: 401, UnknownLease: 404, TooLate: 409, Busy: 503, Unclear: 503}
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -19,5 +20,5 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if not isinstance(error, InputError):
         return exception_handler(error, context)
     body = {"detail": str(error), "field": error.field if isinstance(error, AnswerError) else None}
-    status = STATUS.get(type(error), 400)
+    status = next((code for kind, code in STATUS.items() if isinstance(error, kind)), 400)
     return Response(body, status, headers={"WWW-Authenticate": "Bearer"} if status == 401 else None)

@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
+from annotation_app.domain import audit
 from annotation_app.domain.database import writing
 from annotation_app.domain.site import site_url
 from annotation_app.models import User
@@ -54,3 +55,10 @@ def change_account(by: User, user: User, *, admin: bool, active: bool) -> None:
     user.is_superuser, user.is_active = admin, active
     with writing():
         user.save(update_fields=["is_superuser", "is_active"])
+
+
+def allow_spending(by: User | None, user: User, allowed: bool) -> None:
+    user.may_spend = allowed
+    with writing():
+        user.save(update_fields=["may_spend"])
+        audit.record(by, None, "may spend" if allowed else "may not spend", user.username)

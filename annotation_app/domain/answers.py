@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from annotation_app.domain.database import in_batches, json_sql, published, time_sql
 from annotation_app.domain.tasks import task_of
@@ -38,14 +39,20 @@ def batches(answers: QuerySet[Answer], *columns: str) -> Iterator[list[Any]]:
 
 
 def counted(study: Study) -> Answers:
-    items, annotators = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    return timed(study)[0]
+
+
+def timed(study: Study) -> tuple[Answers, NDArray[np.float64]]:
+    """The answers that count, oldest first, and the seconds that each took, or NaN."""
+    items, annotators, seconds = [np.empty(0, np.int64)], [np.empty(0, np.int64)], [np.empty(0)]
     columns: dict[str, list[Any]] = {name: [] for name in task_of(study).answer_columns}
-    for item_ids, annotator_ids, values in batches(stored(study)):
+    for item_ids, annotator_ids, values, times in batches(stored(study), "seconds"):
+        seconds.append(np.array(times, np.float64))
         items.append(np.array(item_ids, np.int64))
         annotators.append(np.array(annotator_ids, np.int64))
         for name, column in columns.items():
             column.extend([value.get(name) for value in values])
-    return Answers(np.concatenate(items), np.concatenate(annotators), columns)
+    return Answers(np.concatenate(items), np.concatenate(annotators), columns), np.concatenate(seconds)
 
 
 def replace_values(values: Mapping[int, dict[str, Any]]) -> None:

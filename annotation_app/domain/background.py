@@ -10,13 +10,13 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation_app.domain import slots
 from annotation_app.domain.database import writing
-from annotation_app.models import Job, Study
+from annotation_app.models import Job, Results, Study
 from proxy_tasks.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,8 @@ REFRESH = Kind("refresh", "Refresh the results", "results", "results.refresh")
 IMPORT = Kind("import", "Import", "items", "importing.run_import")
 RECOUNT = Kind("recount", "Work out which items want answers", "items", "slots.recount_study")
 ACT = Kind("act", "Action", "actions", "actions.run_action")
-KINDS = {kind.name: kind for kind in (REFRESH, IMPORT, RECOUNT, ACT)}
+RECRUIT = Kind("recruit", "Bring the batches up to date", "money", "tending.tend_study")
+KINDS = {kind.name: kind for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT)}
 
 
 class Superseded(Exception):
@@ -162,10 +163,17 @@ def wake_waiting() -> None:
             _wake(study_id, lane)
 
 
+def may_add_work(study_id: int) -> bool:
+    """Whether scoring, an action or an import has yet to say if the study wants more answers."""
+    scored = Results.objects.filter(study_id=study_id, revision__gte=F("study__queue__revision"))
+    adding = Job.objects.filter(study_id=study_id, lane__in=[ACT.lane, IMPORT.lane], state__in=UNFINISHED)
+    return adding.exists() or not scored.exists()
+
+
 def _wake(study_id: int, lane: str) -> None:
     from annotation_app import broker  # Celery is slow to import, and most commands never need it.
 
-    broker.wake(study_id, lane, broker.QUICK if lane == REFRESH.lane else broker.LONG)
+    broker.wake(study_id, lane, broker.QUICK if lane in (REFRESH.lane, RECRUIT.lane) else broker.LONG)
 
 
 def _unfinished(study_id: int, lane: str) -> QuerySet[Job]:

@@ -33,10 +33,12 @@ class Credential(NamedTuple):
     study_id: int
     annotator_id: int
     nonce: str
+    assignment_id: int | None = None
 
 
-def token(annotator: Annotator) -> str:
-    return _signer.sign(f"{annotator.study_id}.{annotator.id}.{annotator.nonce}")
+def token(annotator: Annotator, assignment_id: int | None = None) -> str:
+    parts = annotator.study_id, annotator.id, annotator.nonce, *filter(None, [assignment_id])
+    return _signer.sign(".".join(map(str, parts)))
 
 
 def link(annotator: Annotator) -> str:
@@ -46,12 +48,12 @@ def link(annotator: Annotator) -> str:
 
 def read_token(text: str) -> Credential:
     try:
-        study_id, annotator_id, nonce = _signer.unsign(text).split(".")
+        study_id, annotator_id, nonce, *assignment = _signer.unsign(text).split(".")
     except signing.BadSignature:
         raise LinkRefused from None
     if not nonce:
         raise LinkRefused
-    return Credential(int(study_id), int(annotator_id), nonce)
+    return Credential(int(study_id), int(annotator_id), nonce, *map(int, assignment))
 
 
 def holder(credential: Credential) -> Annotator:
@@ -95,6 +97,7 @@ def invite(study: Study, names: Sequence[str] = (), unnamed: int = 0) -> list[An
 
 def renew_link(annotator: Annotator) -> None:
     """Give someone a new link, which ends any that they had."""
+    _require_personal_link(annotator)
     annotator.nonce, annotator.invited = _nonce(), timezone.now()
     with slots.locked(annotator.study_id):
         annotator.save(update_fields=["nonce", "invited"])
@@ -102,13 +105,31 @@ def renew_link(annotator: Annotator) -> None:
 
 def revoke(annotator: Annotator) -> None:
     """End someone's link and free the item that they hold. Their answers stay."""
+    _require_personal_link(annotator)
     annotator.nonce = ""
     with slots.locked(annotator.study_id) as queue:
         annotator.save(update_fields=["nonce"])
-        held = annotator.lease_set.filter(state="held")
-        if item_ids := list(held.values_list("item_id", flat=True)):
-            held.update(state="expired")
-            queue.recount(item_ids)
+        queue.release(annotator.lease_set.all())
+
+
+def _require_personal_link(annotator: Annotator) -> None:
+    if annotator.simulated:
+        raise InputError("A simulated annotator has no link.")
+    if annotator.assignments.exists():  # Ending their token would cut them off from their pay.
+        raise InputError(
+            "This person came through a batch, and has no link of their own. Exclude them instead."
+        )
+
+
+def admit(study: Study, name: str) -> Annotator:
+    """Someone who came from a marketplace, known from before or new. The caller holds the study's queue."""
+    alias = pseudonym(study.id, name)
+    annotator = study.annotator_set.filter(pseudonym=alias).first() or Annotator(
+        study=study, name=name, pseudonym=alias
+    )
+    annotator.epoch, annotator.nonce = 0, annotator.nonce or _nonce()
+    annotator.save()
+    return annotator
 
 
 def _nonce() -> str:

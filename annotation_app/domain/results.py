@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import F, Q
 from django.utils import timezone
 
-from annotation_app.domain import actions, agreement_details, background, ranking, slots
+from annotation_app.domain import actions, adaptive, agreement_details, background, quality, ranking, slots
 from annotation_app.domain import answers as stored_answers
 from annotation_app.domain.database import published, writing
 from annotation_app.domain.gold import imported_ids
@@ -34,15 +34,18 @@ def refresh(run: background.Run) -> None:
     study, task = queue.study, task_of(queue.study)
     if _fresh(study, queue.revision):
         return
-    answers = stored_answers.counted(study)
+    answers, seconds = stored_answers.timed(study)
     concluded = task.conclude(StudyWorkshop(study, run), answers) if len(answers) else {}
     simulated = published(Annotator, study.id).filter(simulated=True).values_list("id", flat=True)
-    scored = score(task, answers, list(simulated), concluded, imported=imported_ids(study))
-    annotators, given = np.unique(answers.annotators, return_counts=True)
-    answers_by = dict(zip(map(str, annotators), given.tolist(), strict=True))
+    labelled, first = imported_ids(study), study.most_answers and study.redundancy
+    scored = score(task, answers, list(simulated), concluded, imported=labelled, agreement_on=first)
+    ratings = {question.name: question.ratings(answers.to(question.columns)) for question in task.questions()}
+    annotators = quality.measure(task, ratings, answers, seconds)
+    further = adaptive.reopen_unsettled(run, study, ratings, answers)
     report = {
-        **_progress(queue, answers),
+        **_progress(queue, answers, further),
         "annotators": len(annotators),
+        "suspect_annotators": sum(bool(figures["signs"]) for figures in annotators.values()),
         "simulated_answers": scored.simulated_answers,
         "questions": scored.questions,
         "inferred": scored.inferred,
@@ -54,7 +57,7 @@ def refresh(run: background.Run) -> None:
         details={
             "questions": scored.details,
             "agreement": agreement_details.of_study(study, answers, scored.questions),
-            "answers_by_annotator": answers_by,
+            "annotators": annotators,
         },
         scores=to_parquet(scored.table),
         computed=timezone.now(),
@@ -72,19 +75,27 @@ def refresh(run: background.Run) -> None:
                 theirs.mark_changed()
 
 
-def _progress(queue: Queue, answers: Answers) -> dict[str, Any]:
+def _progress(queue: Queue, answers: Answers, further: adaptive.Further) -> dict[str, Any]:
     study, groups = queue.study, answers.by_item()
-    with_gold = published(Item, study.id).exclude(gold={}).values_list("id", flat=True)
+    with_gold = (
+        published(Item, study.id)
+        .filter(status=Item.Status.ACTIVE)
+        .exclude(gold={})
+        .values_list("id", flat=True)
+    )
     labelled = np.fromiter(with_gold, np.int64)
-    sizes = groups.sizes[~np.isin(groups.items, labelled)]
-    wanted = (queue.item_count - len(labelled)) * study.redundancy
-    filled = min(int(np.minimum(sizes, study.redundancy).sum()), max(wanted, 0))
+    unlabelled = ~np.isin(groups.items, labelled)
+    sizes, further = groups.sizes[unlabelled], further[unlabelled]
+    each = study.redundancy + further
+    wanted = (queue.item_count - len(labelled)) * study.redundancy + int(further.sum())
+    filled = min(int(np.minimum(sizes, each).sum()), max(wanted, 0))
     return {
+        **({"adaptive": adaptive.savings(study, sizes, each)} if study.most_answers else {}),
         "progress": filled / wanted if wanted > 0 else int(queue.item_count > 0),
         "items": queue.item_count,
         "items_answered": len(groups.items),
         "items_with_imported_gold": len(labelled),
-        "items_complete": len(labelled) + int((sizes >= study.redundancy).sum()),
+        "items_complete": len(labelled) + int((sizes >= each).sum()),
         "answers": len(answers),
         "answers_wanted": max(wanted - filled, 0),
         "surplus_answers": stored_answers.stored(study, with_surplus=True).filter(surplus=True).count(),

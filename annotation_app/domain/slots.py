@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from annotation_app.domain.database import BATCH, writing
 from annotation_app.models import Answer, Item, Lease, Study
@@ -17,6 +18,9 @@ from annotation_app.models import Answer, Item, Lease, Study
 # An import numbers its items in a range of its own, far past the tail, where no lease reaches them.
 _EPOCH_BITS, _ROW_BITS, SHUFFLE_BITS = 44, 24, 19
 MOST_NEW_ITEMS = 2**_ROW_BITS - 1
+_WANTED = """CASE WHEN study.redundancy + item.further_answers <= study.most_answers
+                  THEN study.redundancy + item.further_answers
+                  ELSE coalesce(study.most_answers, study.redundancy) END"""
 
 
 def staged_seq(epoch: int, shuffle: int, row: int) -> int:
@@ -47,7 +51,7 @@ class LockedQueue:
         rows = self.run(
             f"""SELECT item.id, item.free, item.epoch, study.state,
                        CASE WHEN item.status = 'active' AND item.gold = '{{}}'
-                            THEN study.redundancy + item.further_answers ELSE 0 END
+                            THEN {_WANTED} ELSE 0 END
                        - (SELECT count(*) FROM answer WHERE item_id = item.id AND NOT surplus AND aside = ''
                           AND (answer.epoch <= %s OR answer.epoch = item.epoch)),
                        (SELECT count(*) FROM lease WHERE item_id = item.id AND lease.state = 'held'),
@@ -75,6 +79,13 @@ class LockedQueue:
         if reopened:
             self.cursor.executemany("UPDATE item SET free = %s, seq = %s WHERE id = %s", reopened)
             self.run("UPDATE queue SET tail = %s WHERE study_id = %s", self.tail, self.study_id)
+
+    def release(self, leases: QuerySet[Lease]) -> None:
+        """Offer to others whichever of these are still held."""
+        held = leases.filter(state="held")
+        if item_ids := list(held.values_list("item_id", flat=True)):
+            held.update(state="expired")
+            self.recount(item_ids)
 
     def _count_surplus(self, item_id: int, slots: int) -> int:
         """A slot goes to an answer already given before anyone is asked for another."""

@@ -25,7 +25,6 @@ def review(queue: slots.LockedQueue, answers: QuerySet[Answer]) -> None:
 
 
 def _reason() -> Case:
-    items = Item.objects.filter(id=OuterRef("item_id"))
     compensated = Bonus.objects.filter(in_place_of=OuterRef("id"), state=Bonus.State.PAID)
     unpaid = Assignment.objects.filter(
         ~Exists(compensated),
@@ -33,11 +32,11 @@ def _reason() -> Case:
         state__in=[Assignment.State.LAPSED, Assignment.State.REJECTED],
     )
     reasons = {
-        Answer.Aside.GUIDE: items.filter(status__in=Item.GUIDES),
-        Answer.Aside.WITHDRAWN: items.filter(status=Item.Status.WITHDRAWN),
-        Answer.Aside.EXCLUDED: Annotator.objects.filter(id=OuterRef("annotator_id"), excluded=True),
-        Answer.Aside.UNPAID: unpaid,
+        Answer.Aside.GUIDE: Q(passed__isnull=False),
+        Answer.Aside.WITHDRAWN: Exists(
+            Item.objects.filter(id=OuterRef("item_id"), status=Item.Status.WITHDRAWN)
+        ),
+        Answer.Aside.EXCLUDED: Exists(Annotator.objects.filter(id=OuterRef("annotator_id"), excluded=True)),
+        Answer.Aside.UNPAID: Exists(unpaid),
     }
-    return Case(
-        *(When(Exists(rows), Value(reason.value)) for reason, rows in reasons.items()), default=Value("")
-    )
+    return Case(*(When(test, Value(reason.value)) for reason, test in reasons.items()), default=Value(""))

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import msgspec
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from annotation_app.domain import background, slots
+from annotation_app.domain import adaptive, background, slots
 from annotation_app.domain.database import writing
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Queue, Study, User
@@ -19,10 +20,15 @@ OPTIONS: dict[str, Any] = {
     "title": str,
     "instructions": str,
     "redundancy": int,
+    "most_answers": int | None,
     "order": str,
     "lease_minutes": Annotated[float, msgspec.Meta(gt=0)],
+    "consent": str,
+    "pass_mark": int,
+    "check_every": int,
 }
 """What every study has. Any other name in a configuration is a setting of its task."""
+QUALITY_OPTIONS = ("consent", "pass_mark", "check_every")
 LARGEST_CONFIG = 2**20
 
 
@@ -79,7 +85,7 @@ def create_study(
 def update_study(study: Study, config: Mapping[str, Any]) -> None:
     with slots.locked(study.id, changes=True):
         study = Study.objects.get(id=study.id)  # A refused change leaves the caller's copy alone.
-        task, redundancy = task_of(study), study.redundancy
+        task, wanted = task_of(study), (study.redundancy, study.most_answers)
         config, reference = dict(config), study.reference and study.reference.slug
         if config.pop("reference", reference) != reference:
             raise InputError("A study's reference cannot change. Create a new study instead.")
@@ -93,8 +99,8 @@ def update_study(study: Study, config: Mapping[str, Any]) -> None:
                 f"This study has answers, and changing its {fixed[0].replace('_', ' ')} would change what "
                 "they mean. Create a new study instead."
             )
-        study.save(update_fields=[*OPTIONS, "settings"])
-        if study.redundancy != redundancy:
+        study.save(update_fields=[*OPTIONS, "settings", "consent_changed"])
+        if (study.redundancy, study.most_answers) != wanted:
             background.enqueue(study, background.RECOUNT)
 
 
@@ -139,11 +145,16 @@ def _apply(study: Study, config: Mapping[str, Any]) -> None:
     settings = {name: value for name, value in config.items() if name not in OPTIONS}
     # Defaults are stored too, so that a later release's wording never changes a running study.
     study.settings = msgspec.to_builtins(configure(study.task, {**study.settings, **settings}))
+    consent = study.consent.split()
     for name in OPTIONS.keys() & config.keys():
         try:
             setattr(study, name, msgspec.convert(config[name], OPTIONS[name]))
         except msgspec.ValidationError as error:
             raise InputError(f"{name}: {error}.") from None
+    if study.consent.split() != consent:
+        study.consent, study.consent_changed = study.consent.strip(), timezone.now()
+    study.most_answers = study.most_answers or None  # A settings file has no word for “none”.
+    adaptive.check_setting(study)
     try:
         study.full_clean(validate_unique=False)
     except ValidationError as error:

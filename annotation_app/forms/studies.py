@@ -15,7 +15,7 @@ class StudyForm(forms.Form):
         names = [
             "title",
             *([] if study else ["slug"]),
-            *(name for name in studies.OPTIONS if name != "title"),
+            *(name for name in studies.OPTIONS if name not in ("title", *studies.QUALITY_OPTIONS)),
         ]
         self.fields = forms.fields_for_model(Study, names)
         self.fields["instructions"].widget.attrs["rows"] = 9
@@ -32,6 +32,13 @@ class StudyForm(forms.Form):
             required=required,
             help_text="Its gold instances are what labels are inferred from. It cannot be changed later.",
         )
+
+
+class QualityForm(forms.Form):
+    def __init__(self, data: Any, study: Study) -> None:
+        super().__init__(data, initial={name: getattr(study, name) for name in studies.QUALITY_OPTIONS})
+        self.fields = forms.fields_for_model(Study, list(studies.QUALITY_OPTIONS))
+        self.fields["consent"].widget.attrs["rows"] = 6
 
 
 class ConfigForm(forms.Form):

@@ -218,6 +218,7 @@ class Migration(migrations.Migration):
                         verbose_name="consent form",
                     ),
                 ),
+                ("consent_changed", models.DateTimeField(blank=True, null=True)),
                 (
                     "pass_mark",
                     models.PositiveIntegerField(
@@ -369,6 +370,7 @@ class Migration(migrations.Migration):
                 ("answered", models.PositiveIntegerField(default=0)),
                 ("last_lease", models.BigIntegerField(null=True)),
                 ("started", models.DateTimeField()),
+                ("retaken", models.DateTimeField(null=True)),
                 ("finished", models.DateTimeField(null=True)),
                 ("ending", models.CharField(blank=True, max_length=20)),
                 (
@@ -597,51 +599,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="LedgerEntry",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("budget", "Budget"),
-                            ("reserve", "Reserve"),
-                            ("release", "Release"),
-                            ("reward", "Reward"),
-                            ("bonus", "Bonus"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("budget", models.BigIntegerField(default=0)),
-                ("reserved", models.BigIntegerField(default=0)),
-                ("paid", models.PositiveIntegerField(default=0)),
-                ("fee", models.PositiveIntegerField(default=0)),
-                ("worker", models.CharField(blank=True, max_length=200)),
-                ("assignment", models.CharField(blank=True, max_length=200)),
-                ("note", models.CharField(blank=True, max_length=500)),
-                ("once", models.CharField(max_length=60, null=True, unique=True)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="ledger",
-                        to="annotation_app.batch",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "ledger entries",
-                "db_table": "ledger",
-            },
-        ),
-        migrations.CreateModel(
             name="Listing",
             fields=[
                 (
@@ -659,6 +616,7 @@ class Migration(migrations.Migration):
                 ("offering", models.CharField(blank=True, max_length=10)),
                 ("adjusted", models.DateTimeField(blank=True, null=True)),
                 ("polled", models.DateTimeField(blank=True, null=True)),
+                ("in_progress", models.PositiveIntegerField(default=0)),
                 ("ended", models.BooleanField(default=False)),
                 (
                     "batch",
@@ -1049,6 +1007,57 @@ class Migration(migrations.Migration):
                 "db_table": "claim",
             },
         ),
+        migrations.CreateModel(
+            name="LedgerEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("budget", "Budget"),
+                            ("reserve", "Reserve"),
+                            ("release", "Release"),
+                            ("reward", "Reward"),
+                            ("bonus", "Bonus"),
+                            ("credit", "Credit"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("budget", models.BigIntegerField(default=0)),
+                ("reserved", models.BigIntegerField(default=0)),
+                ("paid", models.PositiveIntegerField(default=0)),
+                ("fee", models.PositiveIntegerField(default=0)),
+                ("worker", models.CharField(blank=True, max_length=200)),
+                ("assignment", models.CharField(blank=True, max_length=200)),
+                ("note", models.CharField(blank=True, max_length=500)),
+                ("once", models.CharField(blank=True, max_length=60)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="ledger",
+                        to="annotation_app.batch",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "ledger entries",
+                "db_table": "ledger",
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("once", ""), _negated=True), fields=("once",), name="paid_once"
+                    )
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="listing",
             index=models.Index(fields=["batch", "external_id"], name="listing_external"),
@@ -1103,6 +1112,12 @@ class Migration(migrations.Migration):
             model_name="item",
             index=models.Index(
                 condition=models.Q(("status", "proposed")), fields=["study", "id"], name="item_proposed"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("status", "check")), fields=["study", "id"], name="item_check"
             ),
         ),
         migrations.AddIndex(

@@ -74,6 +74,8 @@ class Listing(models.Model):
     """The state that the marketplace last confirmed. Empty while a change is on its way."""
     adjusted = models.DateTimeField(null=True, blank=True)
     polled = models.DateTimeField(null=True, blank=True)
+    in_progress = models.PositiveIntegerField(default=0)
+    """How many people could still submit when it was last polled."""
     ended = models.BooleanField(default=False)
     """Nobody can submit to it any more, and what it did not use is back in the budget."""
 
@@ -106,6 +108,8 @@ class Assignment(models.Model):
     answered = models.PositiveIntegerField(default=0)
     last_lease = models.BigIntegerField(null=True)
     started = models.DateTimeField()
+    retaken = models.DateTimeField(null=True)
+    """When the same worker accepted it again, after it had lapsed."""
     finished = models.DateTimeField(null=True)
     ending = models.CharField(max_length=20, blank=True)
     """Why it finished: it was complete, or there was no more work for them."""
@@ -162,6 +166,8 @@ class LedgerEntry(models.Model):
         RELEASE = "release"
         REWARD = "reward"
         BONUS = "bonus"
+        CREDIT = "credit"
+        """Someone finished by a link, and is paid or credited elsewhere."""
 
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="ledger")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -173,10 +179,13 @@ class LedgerEntry(models.Model):
     worker = models.CharField(max_length=200, blank=True)
     assignment = models.CharField(max_length=200, blank=True)
     note = models.CharField(max_length=500, blank=True)
-    once = models.CharField(max_length=60, null=True, unique=True)
+    once = models.CharField(max_length=60, blank=True)
     """Names a payment, so that the database refuses to record it twice."""
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         db_table = "ledger"
         verbose_name_plural = "ledger entries"
+        constraints = [
+            models.UniqueConstraint(fields=["once"], condition=~models.Q(once=""), name="paid_once")
+        ]

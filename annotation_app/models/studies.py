@@ -46,6 +46,8 @@ class Study(models.Model):
         blank=True,
         help_text="In Markdown. Each person must agree to it before they see an item.",
     )
+    consent_changed = models.DateTimeField(null=True, blank=True)
+    """Agreement given before this was to another text."""
     pass_mark = models.PositiveIntegerField(
         "pass mark, in percent",
         default=70,
@@ -141,6 +143,7 @@ class Item(ImportableRow):
             models.Index(fields=["study", "id"], name="item_order"),
             models.Index(fields=["study", "seq"], condition=models.Q(free__gt=0), name="item_open"),
             models.Index(fields=["study", "id"], condition=models.Q(status="proposed"), name="item_proposed"),
+            models.Index(fields=["study", "id"], condition=models.Q(status="check"), name="item_check"),
             models.Index(
                 fields=["study", "id"], condition=models.Q(further_answers__gt=0), name="item_further"
             ),

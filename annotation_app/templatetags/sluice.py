@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from agreement import reading
-from annotation_app.domain.annotating import render_markdown
+from annotation_app.domain.markdown import render
 from annotation_app.domain.reporting import coefficients, tally
 from annotation_app.models import Study
 from annotation_app.views.navigation import Page, navigation, pages_by_tab
@@ -29,7 +29,7 @@ CONTEXT_CHARACTERS = 200
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    return mark_safe(render_markdown(text))
+    return mark_safe(render(text))
 
 
 @register.filter

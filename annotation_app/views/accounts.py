@@ -50,6 +50,9 @@ def _act(request: SignedIn) -> User | None:
     user = get_object_or_404(User, username=username.replace("\0", ""))
     if action == "link":
         return user
+    if action in ("trust", "distrust"):
+        accounts.allow_spending(request.user, user, action == "trust")
+        return None
     admin = {"promote": True, "demote": False}.get(str(action), user.is_superuser)
     active = {"enable": True, "disable": False}.get(str(action), user.is_active)
     accounts.change_account(request.user, user, admin=admin, active=active)

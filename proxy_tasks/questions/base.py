@@ -77,6 +77,23 @@ class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
         """The stored form of a published label or score."""
         return self.parse(value)
 
+    def read_expected(self, cells: Mapping[str, Any]) -> dict[str, Any]:
+        """The answer that a practice or check item should get."""
+        return {self.name: parse_cell(cells, self.name, self.parse)}
+
+    def meets(self, expected: Mapping[str, Any], answer: Mapping[str, Any]) -> bool:
+        """Whether an answer to this question is near enough to the expected one."""
+        return bool(answer[self.name] == expected[self.name])
+
+    def in_words(self, answer: Mapping[str, Any]) -> str:
+        """An answer as an annotator would know it."""
+        wording = {
+            o["value"]: o.get("label") for o in self.widget().get("options", ()) if isinstance(o, dict)
+        }
+        value = answer[self.name]
+        values = value if isinstance(value, list) else [value]
+        return ", ".join(wording.get(one) or str(one) for one in values) or "none"
+
     def ratings(self, answers: Answers) -> Ratings:
         return Ratings.from_columns(answers.items, answers.annotators, answers.columns[self.name])
 

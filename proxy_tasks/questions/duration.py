@@ -56,6 +56,17 @@ class Duration(Question, kw_only=True, tag="duration"):
             raise InputError(f"“{value!s:.60}” is not one of {', '.join(CLASSES)}")
         return label
 
+    def read_expected(self, cells: Mapping[str, Any]) -> dict[str, Any]:
+        return self.clean(cells)
+
+    def meets(self, expected: Mapping[str, Any], answer: Mapping[str, Any]) -> bool:
+        """The middle of the answer lies in the expected range, so the widest bounds are no way to pass."""
+        lower, upper = (to_minutes(expected[column]) for column in self.columns)
+        return lower <= sum(to_minutes(answer[column]) for column in self.columns) / 2 <= upper
+
+    def in_words(self, answer: Mapping[str, Any]) -> str:
+        return " to ".join(answer[column] for column in self.columns)
+
     def bounds(self, answers: Answers) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each answer's lower and upper bound, in minutes."""
         lower, upper = (answers.columns[column] for column in self.columns)

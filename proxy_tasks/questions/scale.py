@@ -1,5 +1,6 @@
 """A whole number between two ends."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -41,6 +42,10 @@ class Scale(Question, kw_only=True, tag="scale"):
 
     def parse_gold(self, value: Any) -> float:
         return parse_number(value)
+
+    def meets(self, expected: Mapping[str, Any], answer: Mapping[str, Any]) -> bool:
+        """Within a quarter of the scale: one point of five."""
+        return bool(4 * abs(answer[self.name] - expected[self.name]) <= self.maximum - self.minimum)
 
     def gold(self, answers: Answers) -> Gold:
         points = np.array(answers.columns[self.name], dtype=float)

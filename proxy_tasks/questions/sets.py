@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Any, ClassVar
 
@@ -108,3 +109,8 @@ class Phrases(SetQuestion, kw_only=True, tag="phrases"):
         if len(phrases) > self.most:
             raise InputError(f"give at most {self.most} phrases")
         return phrases
+
+    def meets(self, expected: Mapping[str, Any], answer: Mapping[str, Any]) -> bool:
+        """Nobody can list every good phrase, so half of those given is enough."""
+        given, good = answer[self.name], set(expected[self.name])
+        return 2 * len(good.intersection(given)) >= len(given) if given else not good

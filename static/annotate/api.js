@@ -1,6 +1,6 @@
 const { api, csrf } = document.body.dataset;
-const token = location.hash.slice(1);
-const credentials = csrf ? { "X-CSRFToken": csrf } : { Authorization: `Bearer ${token}` };
+const token = () => location.hash.slice(1);
+const credentials = () => (csrf ? { "X-CSRFToken": csrf } : { Authorization: `Bearer ${token()}` });
 
 /** Announces "lost" and "found". Send it "retry" to cut a wait short. */
 export const connection = new EventTarget();
@@ -15,7 +15,7 @@ export const untilRetry = (delay) => new Promise((wake) => {
 async function attempt(path, body) {
   const response = await fetch(api + path, {
     method: body ? "POST" : "GET",
-    headers: { ...credentials, "Content-Type": "application/json" },
+    headers: { ...credentials(), "Content-Type": "application/json" },
     body: JSON.stringify(body),
     redirect: "manual",
     signal: AbortSignal.timeout?.(30000),
@@ -38,7 +38,7 @@ export async function request(path, body) {
 }
 
 // Named by the token's tail: people sharing a browser are kept apart, and no token is left in it.
-const slot = (name) => `sluice:${token.slice(-12)}:${name}`;
+const slot = (name) => `sluice:${token().slice(-12)}:${name}`;
 
 /** Keep a value across reloads, or forget it. False in a preview and where storage is blocked. */
 export function keep(name, value) {

@@ -6,11 +6,12 @@ import * as form from "./form.js";
 import { showItem } from "./item.js";
 import "./keys.js";
 import { notify, showProgress, showRest, TEMPORARY } from "./status.js";
-import { loadWidgets } from "./widgets.js";
+import { loadWidgets, orReload } from "./widgets.js";
 
 // A new item takes no input for this long, so that a doubled key or tap cannot answer it unseen.
 const SETTLE_MS = 250;
 const POLL_MS = 10000;
+const FINAL = ["refused", "stopped", "failed_test", "lapsed", "submitted", "consent", "declined"];
 const page = document.body.dataset;
 let study;
 // The server's last word, {lease, item} or {status, reason}, and what is on screen: that or an earlier answer.
@@ -18,6 +19,11 @@ let held, shown;
 let recent = [];
 let unsent, introduced;
 
+// What only some studies need is fetched when they do.
+const steps = () => orReload(import("./steps.js"));
+const STAGES = { practice: "Practice: you will see our answer after you give yours.",
+  test: "Entry test: these answers decide whether you can go on.",
+  preview: "Preview: accept the assignment to begin." };
 const busy = () => page.state === "loading" || page.state === "saving";
 
 function setState(state) {
@@ -31,19 +37,25 @@ async function show(view) {
   shown = view;
   const earlier = recent.indexOf(view) + 1;
   const working = Boolean(view.lease);
-  const visible = { work: working, rest: !working, submit: working, skip: working && !earlier, resume: earlier,
-    reviewing: earlier, help: study, back: study?.progress.done && view.status !== "refused" };
+  const answering = working && view.stage !== "preview";
+  const visible = { work: working, rest: !working, submit: answering, skip: answering && !earlier, resume: earlier,
+    reviewing: earlier || view.stage, help: study, onward: false,
+    back: study?.progress.done && !view.stage && (working || !FINAL.includes(view.status)) };
   for (const id in visible) byId(id).hidden = !visible[id];
-  byId("reviewing").textContent = `Changing your ${earlier > 1 ? `answer from ${earlier} items ago` : "last answer"}`;
-  if (study) showProgress(study.progress, held.status !== "done");
+  byId("reviewing").textContent = STAGES[view.stage] ??
+    `Changing your ${earlier > 1 ? `answer from ${earlier} items ago` : "last answer"}`;
+  for (const id of ["feedback", "steps"]) byId(id).replaceChildren();
+  if (study) showProgress(study.progress, !["done", "finished"].includes(held.status));
   if (!working) {
     delete page.lease;
     showRest(view);
+    if (view.exit || view.form) (await steps()).showWayOn(view, hold);
     return setState(view.status);
   }
   showItem(view);
   form.show(questions, widgets, view);
   scrollTo(0, 0);
+  if (!answering) return setState("preview");
   await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
   page.lease = view.lease;
   setState("item");
@@ -91,6 +103,11 @@ async function send(path, content) {
   keep("draft", null);
   study.progress.left -= 1;
   if (reply.saved) study.progress.done += 1;
+  if (reply.feedback) {
+    setState("feedback");
+    await (await steps()).showFeedback(reply.feedback, shown.item.names);
+    setState("loading");
+  }
   hold(reply);
 }
 
@@ -136,10 +153,20 @@ function skip(reason) {
   send("skip", { reason });
 }
 
+/** Trade a marketplace's address for a token, which then stays in the address for a reload. */
+async function join() {
+  const query = Object.fromEntries(new URLSearchParams(location.search));
+  const reply = await request("join", { batch: page.batch, query });
+  if (reply.token) history.replaceState(null, "", `#${reply.token}`);
+  return reply;
+}
+
 async function start() {
+  const { preview, ...arrival } = page.batch && !location.hash ? await join() : {};
+  if (arrival.refused) return hold(arrival);
   const pending = kept("pending");
   if (pending) await deliver(pending.path, pending.body);
-  const reply = await request("study");
+  const reply = preview?.study ?? await request("study");
   if (reply.refused) return hold(reply);
   study = reply;
   document.title = byId("title").textContent = study.title;
@@ -147,6 +174,10 @@ async function start() {
   byId("guide").innerHTML = study.instructions;
   // Following a link in place would leave the work, or a marketplace's frame.
   for (const link of byId("guide").querySelectorAll("a")) link.target = "_blank";
+  if (preview) {
+    await hold(preview.item ? { ...preview, lease: "-", stage: "preview" } : { status: "preview", reason: STAGES.preview });
+    return preview.item || open("instructions");
+  }
   hold(await request("next", {}));
   setTimeout(poll, POLL_MS);
 }

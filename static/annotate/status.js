@@ -4,7 +4,8 @@ import { connection, signal } from "./api.js";
 import { byId } from "./dom.js";
 
 const TITLES = { done: "All done", waiting: "Nothing free just now", paused: "Paused", closed: "Closed",
-  empty: "Not started yet", refused: "Cannot continue" };
+  empty: "Not started yet", refused: "Cannot continue", finished: "All done", consent: "Before you begin",
+  preview: "Preview" };
 export const TEMPORARY = ["waiting", "paused", "empty"];
 
 export function notify(message = "") {

@@ -9,9 +9,11 @@ async function load({ kind }) {
   return (await import(`./widgets/${name}.js`))[name];
 }
 
-export async function loadWidgets(questions) {
+export const loadWidgets = (questions) => orReload(Promise.all(questions.map(load)));
+
+export async function orReload(loading) {
   try {
-    return await Promise.all(questions.map(load));
+    return await loading;
   } catch {
     // A browser remembers a failed import until the page reloads. No answer is unsent at this point.
     signal("lost");

@@ -1,8 +1,14 @@
+from contextlib import ExitStack
+from functools import cache
+
 import pytest
 from django.test import Client
 
-from annotation_app.domain import accounts
+from annotation_app.domain import accounts, markets
 from tests.app.builders import Files
+from tests.app.marketplaces import World
+from tests.markets.mturk import running_mturk
+from tests.markets.prolific import running_prolific
 
 
 @pytest.fixture(autouse=True)
@@ -24,3 +30,16 @@ def signed_in():
         return client
 
     return sign_in
+
+
+@pytest.fixture(scope="session")
+def stand_ins():
+    with ExitStack() as running:
+        starts = {"mturk": running_mturk, "prolific": running_prolific}
+        yield cache(lambda name: running.enter_context(starts[name]()))
+
+
+@pytest.fixture(params=["mturk", "prolific"])
+def world(request, stand_ins, monkeypatch):
+    yield World(request.param, stand_ins(request.param), monkeypatch)
+    markets.recruiter.cache_clear()

@@ -16,6 +16,7 @@ from annotation_app.domain.database import insert_new, json_sql
 from annotation_app.domain.importing.images import ImageSources
 from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import Item, Study
+from proxy_tasks import expectations
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions import Question
@@ -24,6 +25,7 @@ from proxy_tasks.task import Preparer, Record
 
 LONGEST_ID = 500
 MOST_COLUMNS = 1000
+USE_AS, EXPLANATION = GUIDE_COLUMNS = "use_as", "explanation"
 SPLITS = {"training": "train", "development": "dev", "val": "dev", "valid": "dev", "validation": "dev"}
 _WORKER_COLUMN = re.compile(r"(mturk|amt|turk)?workerid|worker|prolific(p|participant)?id|participantid")
 
@@ -70,12 +72,12 @@ class ItemStager:
             except InputError as error:
                 self.staging.refuse(row, error)
         keys = {draft.key for draft in drafts}
-        stored = self.staging.find_items(keys, "id, epoch, text, fields, extra, gold")
+        stored = self.staging.find_items(keys, "id, epoch, status, text, fields, extra, gold")
         new: dict[str, Draft] = {}
         for draft in drafts:
             if draft.key in stored:
-                item_id, epoch, text, *documents = stored[draft.key]
-                known = Draft(draft.row, draft.status, draft.key, text, *map(msgspec.json.decode, documents))
+                item_id, epoch, status, text, *documents = stored[draft.key]
+                known = Draft(draft.row, status, draft.key, text, *map(msgspec.json.decode, documents))
                 self._repeat(draft, known, item_id if epoch < self.staging.epoch else None)
             elif draft.key in new:
                 self._repeat(draft, new[draft.key], None)
@@ -129,6 +131,13 @@ class ItemStager:
 
     def _read(self, row: Row, status: str) -> Draft:
         cells, columns = row.cells, self.staging.columns
+        if USE_AS in cells:
+            if not is_blank(cells[USE_AS]):
+                return self._read_guide(row)
+            for_guides = {*GUIDE_COLUMNS, *self.staging.task.answer_columns}
+            cells = {
+                name: cell for name, cell in cells.items() if name not in for_guides or not is_blank(cell)
+            }
         text = _scalar_text(cells, "text")
         fields = self.staging.task.read_fields(text, cells)
         others = {name: value for name, value in cells.items() if name not in self.understood}
@@ -138,8 +147,29 @@ class ItemStager:
         if len(columns) > MOST_COLUMNS:
             raise InputError(f"a study's items have at most {MOST_COLUMNS:,} columns between them")
         extra = {name: self._keep(name, value) for name, value in others.items() if value not in (None, "")}
-        if "id" in cells:
-            key = _scalar_text(cells, "id").strip()
+        return self._draft(row, status, text, fields, extra, gold)
+
+    def _read_guide(self, row: Row) -> Draft:
+        cells, task = row.cells, self.staging.task
+        use = str(cells[USE_AS]).strip().lower()
+        if use not in Item.GUIDES:
+            raise InputError(f"{USE_AS} is “{use:.60}”; it can be {', '.join(Item.GUIDES)} or empty")
+        text = _scalar_text(cells, "text")
+        fields = task.read_fields(text, cells)
+        extra = {} if is_blank(cells.get(EXPLANATION)) else {EXPLANATION: _scalar_text(cells, EXPLANATION)}
+        return self._draft(row, use, text, fields, extra, expectations.read(task, cells, fields))
+
+    def _draft(
+        self,
+        row: Row,
+        status: str,
+        text: str,
+        fields: dict[str, Any],
+        extra: dict[str, Any],
+        gold: dict[str, Any],
+    ) -> Draft:
+        if "id" in row.cells:
+            key = _scalar_text(row.cells, "id").strip()
         else:  # Derived from the content, so that importing the file again adds nothing.
             key = hashlib.sha256(json_sql([text, fields, extra]).encode()).hexdigest()[:12]
         if len(key) > LONGEST_ID:
@@ -163,6 +193,11 @@ class ItemStager:
         same_rest = all(
             _same_cell(before.get(name), value) for name, value in (draft.extra | draft.gold).items()
         )
+        was_guide = known.status in Item.GUIDES or (known.status == Item.Status.DROPPED and bool(known.gold))
+        if was_guide != (draft.status in Item.GUIDES):
+            differing = differing or [USE_AS]
+        elif was_guide:
+            same_rest = same_rest and draft.status == known.status
         if same_rest and not differing:
             self.staging.counts["items_known"] += 1
         elif not earlier_id:
@@ -174,7 +209,8 @@ class ItemStager:
         else:
             self.staging.changed_items[earlier_id] = {
                 "extra": known.extra | draft.extra,
-                "gold": known.gold | draft.gold,
+                "gold": draft.gold if was_guide else known.gold | draft.gold,
+                **({"status": draft.status} if was_guide else {}),
             }
             self.staging.counts["items_updated"] += 1
         if earlier_id and draft.gold:
@@ -185,7 +221,7 @@ class ItemStager:
         if self.added > slots.MOST_NEW_ITEMS:
             raise InputError(f"One import adds at most {slots.MOST_NEW_ITEMS:,} items.")
         is_active = draft.status == "active"
-        self.staging.counts["items" if is_active else "proposed"] += 1
+        self.staging.counts["items" if is_active else draft.status] += 1
         shuffled = self.study.order == Study.Order.SHUFFLED
         shuffle = self.shuffler.getrandbits(slots.SHUFFLE_BITS) if shuffled else 0
         seq = slots.staged_seq(self.staging.epoch, shuffle, self.added)

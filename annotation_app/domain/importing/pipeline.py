@@ -27,6 +27,9 @@ from proxy_tasks.task import Record
 PHRASES = {
     "items": "{n} item{s} added",
     "proposed": "{n} candidate{s} proposed for review",
+    "practice": "{n} practice item{s} added",
+    "test": "{n} test item{s} added",
+    "check": "{n} check{s} added",
     "images": "{n} image{s} added",
     "items_updated": "{n} item{s} given new values in other columns",
     "items_known": "{n} item{s} already there",

@@ -1,0 +1,93 @@
+"""Letting in someone who followed a batch's address."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils import timezone
+
+from annotation_app.domain import annotating, ledger, markets, payments, people, standing
+from annotation_app.domain.gold import active_items
+from annotation_app.domain.tasks import task_of
+from annotation_app.models import Assignment, Batch, Listing
+from annotation_app.recruiters.base import Arrival, Busy, Refused
+from proxy_tasks.errors import InputError
+
+ENDED = "This batch has ended. If a marketplace sent you here, please return the assignment."
+
+
+def find_batch(key: str) -> Batch:
+    published = Batch.objects.exclude(state=Batch.State.DRAFT).select_related("study")
+    if batch := key.isascii() and key.isprintable() and published.filter(key=key).first():
+        return batch
+    raise InputError("There is no batch at this address.")
+
+
+def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
+    """A token for the assignment, the same each time they come, or a preview that reserves nothing."""
+    batch = find_batch(key)
+    recruiter = markets.recruiter(batch.recruiter)
+    arrival = recruiter.arrival(markets.terms(batch), query)
+    if arrival is None:
+        return {"preview": _preview(batch)}
+    theirs = batch.assignments.filter(external_id=arrival.assignment, worker=arrival.worker)
+    # Mechanical Turk can give someone back the very assignment that they let lapse.
+    retaken = theirs.filter(payments.UNCOMPENSATED, state=Assignment.State.LAPSED)
+    is_new = retaken.exists() or not theirs.exists()
+    listing = _listing(batch, arrival) if is_new and markets.pays(batch) else None
+    if listing:
+        try:
+            markets.marketplace(batch).verify(arrival)
+        except Refused:  # The cause is for the lead, whose page shows it.
+            raise InputError(
+                "The marketplace could not confirm your place. Please try again later."
+            ) from None
+    with ledger.locked(batch) as queue:
+        if listing and (lapsed := retaken.first()):
+            lapsed.state = Assignment.State.FINISHED if lapsed.finished else Assignment.State.WORKING
+            lapsed.retaken = timezone.now()
+            lapsed.save()
+            standing.review(queue, lapsed.answer_set.all())
+        assignment = theirs.first()
+        if not assignment and not listing:
+            _check_room(batch)
+        annotator = people.admit(batch.study, f"{batch.recruiter}:{arrival.worker}")
+        assignment = assignment or theirs.create(
+            batch=batch,
+            listing=listing,
+            annotator=annotator,
+            external_id=arrival.assignment,
+            worker=arrival.worker,
+            started=timezone.now(),
+        )
+    return {"token": people.token(annotator, assignment.id)}
+
+
+def _listing(batch: Batch, arrival: Arrival) -> Listing:
+    listing = batch.listings.exclude(external_id="").filter(external_id=arrival.listing).first()
+    if not listing and batch.listings.filter(attempted=True, external_id="").exists():
+        raise Busy("This batch is still being published. Please wait a moment.")
+    if not listing:
+        raise InputError("This address does not belong to the batch. Please open it from the marketplace.")
+    if listing.ended:
+        raise InputError(ENDED)
+    return listing
+
+
+def _check_room(batch: Batch) -> None:
+    if batch.state == Batch.State.PAUSED:
+        raise InputError("This batch is paused. Please try again later.")
+    if batch.state != Batch.State.OPEN:
+        raise InputError(ENDED)
+    if Assignment.objects.filter(batch=batch).count() >= (batch.most_arrivals or 0):
+        raise InputError("All the places in this batch have been taken. Thank you for your interest.")
+
+
+def _preview(batch: Batch) -> dict[str, Any]:
+    """The instructions and, unless people must consent before they see one, an item."""
+    study = batch.study
+    example = None if study.consent else active_items(study).order_by("id").first()
+    item = example and task_of(study).offer(example.text, example.fields)
+    return {
+        "study": annotating.describe_study(study, "", 0, batch.items),
+        "item": item and {**item, "image": False},
+    }

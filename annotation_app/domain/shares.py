@@ -1,0 +1,87 @@
+"""An assignment as the work loop sees it, and what people are told when there is no more work."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from django.utils import timezone
+
+from annotation_app.domain import ledger, markets, slots
+from annotation_app.domain.people import LinkRefused
+from annotation_app.models import Assignment, Batch, Lease
+from annotation_app.recruiters.base import Arrival
+
+State = Assignment.State
+NO_WORK = {
+    "done": "There is nothing left for you in this study. Thank you!",
+    "waiting": "There is nothing for you right now, but more may come shortly.",
+    "empty": "This study has no items yet.",
+    "paused": "This study is paused. Your answers so far are saved.",
+    "closed": "This study has closed. Thank you!",
+    "consent": "Please read this before you begin.",
+    "declined": "You chose not to take part. If you change your mind, reload this page.",
+    "failed_test": "Your answers to the entry test were too far from ours to go on. Thank you for trying.",
+    "stopped": "There is no more work for you in this study. Thank you for what you have done.",
+    "lapsed": "This assignment was returned or ran out of time, so it cannot go on.",
+    "submitted": "This assignment has been handed in. Thank you!",
+}
+ENDINGS = {
+    "complete": "That was the last item. Thank you!",
+    "waiting": "The study has run out of items for you.",
+    "done": "The study has run out of items for you.",
+}
+SHORT = "This shorter assignment counts in full."
+
+
+@dataclass(slots=True)
+class Share:
+    id: int
+    state: str
+    answered: int
+    last_lease: int | None
+    ending: str
+    items: int
+
+    @classmethod
+    def load(cls, queue: slots.LockedQueue, assignment_id: int) -> Self:
+        sql = """SELECT assignment.id, assignment.state, answered, last_lease, ending, items
+                 FROM assignment JOIN batch ON batch.id = batch_id WHERE assignment.id = %s"""
+        if row := queue.run(sql, assignment_id).fetchone():
+            return cls(*row)
+        raise LinkRefused
+
+    @property
+    def wants_more(self) -> bool:
+        return self.state == State.WORKING and self.answered < self.items
+
+    @property
+    def is_unpaid(self) -> bool:
+        return self.state in (State.LAPSED, State.REJECTED)
+
+    def count_answer(self, queue: slots.LockedQueue) -> None:
+        self.answered += 1
+        queue.run("UPDATE assignment SET answered = %s WHERE id = %s", self.answered, self.id)
+
+    def leave(self, queue: slots.LockedQueue, cause: str) -> dict[str, Any]:
+        """Any answer at all earns the way out that pays, and asking again shows it again."""
+        if self.state == State.WORKING and self.answered:
+            now, self.state, self.ending = timezone.now(), State.FINISHED, cause
+            Assignment.objects.filter(id=self.id).update(state=self.state, finished=now, ending=cause)
+            Batch.objects.filter(assignments=self.id, due__gt=now).update(due=now)
+            queue.release(Lease.objects.filter(id=self.last_lease or 0))
+            if by_link := Assignment.objects.filter(id=self.id, listing=None).first():
+                ledger.note_credit(by_link)
+        if self.state not in (State.WORKING, State.FINISHED):
+            status = "lapsed" if self.state == State.LAPSED else "submitted"
+            return {"lease": None, "status": status, "reason": NO_WORK[status]}
+        assignment = Assignment.objects.select_related("batch", "listing").get(id=self.id)
+        listing = assignment.listing.external_id if assignment.listing else ""
+        way_out = markets.recruiter(assignment.batch.recruiter).hand_off(
+            markets.terms(assignment.batch),
+            Arrival(listing, assignment.external_id, assignment.worker),
+            worked=self.state == State.FINISHED,
+        )
+        if self.state == State.WORKING:
+            return {"lease": None, "status": cause, "reason": NO_WORK[cause], "exit": way_out}
+        reason = ENDINGS.get(self.ending) or NO_WORK[self.ending]
+        reason = reason if self.ending == "complete" else f"{reason} {SHORT}"
+        return {"lease": None, "status": "finished", "reason": reason, "exit": way_out}
