@@ -62,6 +62,7 @@ study_pages: list[URLPattern | URLResolver] = [
     *exports.routes,
     path("settings/", studies.settings, name="settings"),
     path("settings/leads", studies.set_leads, name="set-leads"),
+    path("settings/copy", studies.copy, name="copy-study"),
     path("state", studies.set_state, name="set-state"),
     path("preview/", include(preview_pages)),
 ]

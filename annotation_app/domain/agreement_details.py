@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from agreement import Ratings, alpha, confusion_matrix, label_name, pairwise_kappa
 from agreement.cohen import LEAST_OVERLAP
+from agreement.summary import FEW_ITEMS
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Answer, Study
 from proxy_tasks.answers import Answers
@@ -48,9 +49,9 @@ def answer_name(label: Any) -> str:
 
 
 def confusion(ratings: Ratings, most: int | None = None) -> dict[str, Any]:
-    """The matrix of the most used labels, in their own order, with each one's pairs with any label."""
+    """The matrix of the most used labels, in their own order. `totals` counts both ends of a pair."""
     labels, table = confusion_matrix(ratings)
-    totals = table.sum(axis=1)
+    totals = table.sum(axis=1) + table.diagonal()
     used = np.flatnonzero(totals)
     kept = np.sort(used[np.argsort(-totals[used], kind="stable")[:most]])
     return {
@@ -90,7 +91,8 @@ def _busiest(ratings: Ratings, steps: int) -> NDArray[np.intp]:
 def _trend(ratings: Ratings, answers: Answers, level: str) -> dict[str, Any]:
     """α in equal runs of items, in the order in which they got their last answer."""
     level = "nominal" if level == "hierarchy" else level  # Only the question knows its hierarchy.
-    count = min(MOST_PERIODS, ratings.items.size // LEAST_ITEMS_IN_A_PERIOD)
+    items = ratings.items.size
+    count = min(MOST_PERIODS, max(items // FEW_ITEMS, min(4, items // LEAST_ITEMS_IN_A_PERIOD)))
     if count < 2:
         return {"level": level, "periods": []}
     groups = answers.by_item()

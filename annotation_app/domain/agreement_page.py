@@ -10,6 +10,7 @@ import numpy as np
 from agreement import Coefficient, Ratings, reading
 from agreement.cohen import THIN_OVERLAP
 from agreement.fleiss import MOST_LABELS_LISTED
+from agreement.summary import FEW_ITEMS
 from annotation_app.domain import agreement_charts as charts
 from annotation_app.domain import agreement_details as details
 from annotation_app.domain.reporting import NAMES, advice, coefficients, first_answers_note
@@ -88,7 +89,7 @@ def _finding(name: str, found: Found, report: Found) -> Finding:
         ("Items compared", f"{found['shared_items']:,}", f"of {found['items']:,} answered"),
         ("Annotators", f"{found['annotators']:,}", ""),
     ]
-    text = " ".join(filter(None, [advice(alpha), first_answers_note(report)]))
+    text = " ".join(filter(None, [advice(found), first_answers_note(report)]))
     return Finding(f"{reading(alpha['value']).capitalize()} on {name}", text, figures)
 
 
@@ -127,8 +128,9 @@ def _leading(
 
 
 def _confusion(found: Found, drawn: Found, matrix: Found, whole: bool) -> Iterator[Block]:
-    shares = np.array(drawn["counts"]) / np.array(drawn["totals"])[:, None]
-    description = "Of the pairs of answers that hold a row's label, the share whose other is the column's."
+    counts = np.array(drawn["counts"])
+    shares = (counts + np.diag(counts.diagonal())) / np.array(drawn["totals"])[:, None]
+    description = "When one person gives a row's label, how often another gives the column's."
     description += " Stronger colour is more."
     if drawn["used"] > len(drawn["labels"]):
         description += f" Only the {len(drawn['labels'])} most used of {drawn['used']:,} are drawn."
@@ -205,7 +207,9 @@ def _trend(trend: Found) -> Iterator[Block]:
         figure = charts.trend(clock, alphas, "End of each run of items, UTC")
     else:
         figure = charts.trend([f"{total:,}" for total in totals], alphas, "Items so far")
-    description = f"α ({trend['level']}) and its 95% interval. {_direction(alphas[0], alphas[-1])}"
+    description = f"α ({trend['level']}) and its 95% interval."
+    if periods[0]["items"] >= FEW_ITEMS:
+        description += _direction(alphas[0], alphas[-1])
     yield Chart("Agreement over time", figure, description, half=True)
     rows: list[list[Cell]] = [
         [
@@ -225,5 +229,5 @@ def _direction(first: Coefficient, last: Coefficient) -> str:
     if first.low is None or first.high is None or last.low is None or last.high is None:
         return ""
     if last.high < first.low or last.low > first.high:
-        return f"It is clearly {'lower' if last.high < first.low else 'higher'} now than at the start."
-    return "The first and the latest items show no clear difference."
+        return f" It is clearly {'lower' if last.high < first.low else 'higher'} now than at the start."
+    return " The first and the latest items show no clear difference."

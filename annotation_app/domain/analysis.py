@@ -14,7 +14,7 @@ from annotation_app.domain import agreement_details, agreement_page, answers, re
 from annotation_app.domain.database import by_id
 from annotation_app.domain.gold import active_items, gold_cells
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Item, Results, Study
+from annotation_app.models import Item, Results, Study, User
 from proxy_tasks import charts
 from proxy_tasks.analysis import Analysis, Block, Cell, Chart, Controls, GoldRow, ItemText, Notice
 from proxy_tasks.answers import Answers
@@ -166,10 +166,10 @@ def page(study: Study, name: str, parameters: Mapping[str, str], version: str = 
     return _pages.get((address, version), build)
 
 
-def save_settings(study: Study, shown: Page) -> None:
+def save_settings(by: User, study: Study, shown: Page) -> None:
     """Give the study the settings that a page offers."""
     offers = [block for block in shown.blocks if isinstance(block, Controls)]
     if problems := [offer.problem for offer in offers if offer.problem]:
         raise InputError(f"Nothing was saved. {problems[0]}")
     if settings := {name: value for offer in offers for name, value in offer.settings.items()}:
-        studies.update_study(study, settings)
+        studies.update_study(study, settings, by=by)

@@ -43,7 +43,8 @@ IMPORT = Kind("import", "Import", "items", "importing.run_import")
 RECOUNT = Kind("recount", "Work out which items want answers", "items", "slots.recount_study")
 ACT = Kind("act", "Action", "actions", "actions.run_action")
 RECRUIT = Kind("recruit", "Bring the batches up to date", "money", "tending.tend_study")
-KINDS = {kind.name: kind for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT)}
+COPY = Kind("copy", "Copy the items", "items", "copying.run_copy")
+KINDS = {kind.name: kind for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT, COPY)}
 
 
 class Superseded(Exception):

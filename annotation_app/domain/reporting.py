@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from agreement.summary import FEW_ITEMS
 from proxy_tasks.analysis import counted
 from proxy_tasks.answers import SOURCES
 
@@ -28,17 +29,18 @@ def tally(sources: Mapping[str, int]) -> str:
     return ", ".join(f"{sources[name]:,} {name}" for name in reversed(SOURCES) if sources.get(name)) or "none"
 
 
-def advice(alpha: Mapping[str, float]) -> str:
-    """What α means for the work. It goes by the interval, so that a few items promise nothing."""
-    if alpha["low"] == alpha["high"]:
-        return "Its interval has no width, so it cannot say how sure this is."
+def advice(question: Mapping[str, Any]) -> str:
+    """What α means for the work. It goes by the interval, which a few items make too narrow."""
+    alpha = question["alpha"]
+    if question["shared_items"] < FEW_ITEMS:
+        return f"It is too early to be sure, with {counted(question['shared_items'], 'item')} compared."
     if alpha["low"] >= RELIABLE:
         return "People agree well enough to rely on these answers."
     if alpha["low"] >= TENTATIVE:
         if alpha["value"] >= RELIABLE:
             return "People probably agree well enough to rely on these answers."
         return "People agree well enough for tentative conclusions."
-    if alpha["high"] < TENTATIVE:
+    if has_low_agreement(question):
         return (
             "One answer is not enough to go by here. Clearer instructions or more answers an item would help."
         )
@@ -50,3 +52,8 @@ def first_answers_note(report: Mapping[str, Any]) -> str:
         return ""
     least = counted(adaptive["least"], "answer")
     return f"Agreement is computed on each item's first {least}, since only items in doubt get more."
+
+
+def has_low_agreement(question: Mapping[str, Any]) -> bool:
+    alpha = question["alpha"]
+    return question["shared_items"] >= FEW_ITEMS and alpha["value"] is not None and alpha["high"] < TENTATIVE

@@ -2,14 +2,16 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 from typing import Annotated, Any
 
 import msgspec
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.text import Truncator
 
-from annotation_app.domain import adaptive, background, slots
+from annotation_app.domain import adaptive, audit, background, meaning, slots
 from annotation_app.domain.database import writing
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Queue, Study, User
@@ -30,6 +32,7 @@ OPTIONS: dict[str, Any] = {
 """What every study has. Any other name in a configuration is a setting of its task."""
 QUALITY_OPTIONS = ("consent", "pass_mark", "check_every")
 LARGEST_CONFIG = 2**20
+LONGEST_AUDITED = 2000
 
 
 def visible_to(user: User) -> QuerySet[Study]:
@@ -82,23 +85,32 @@ def create_study(
     return study
 
 
-def update_study(study: Study, config: Mapping[str, Any]) -> None:
+def configuration(study: Study) -> dict[str, Any]:
+    """What would create a study like this one, but for its reference."""
+    return {name: getattr(study, name) for name in OPTIONS} | msgspec.to_builtins(task_of(study))
+
+
+def free_slug(stem: str) -> str:
+    slugs = chain([stem], (f"{stem[:55]}-{number}" for number in count(2)))
+    return next(slug for slug in slugs if not Study.objects.filter(slug__iexact=slug).exists())
+
+
+def update_study(study: Study, config: Mapping[str, Any], *, by: User | None = None) -> None:
     with slots.locked(study.id, changes=True):
         study = Study.objects.get(id=study.id)  # A refused change leaves the caller's copy alone.
         task, wanted = task_of(study), (study.redundancy, study.most_answers)
         config, reference = dict(config), study.reference and study.reference.slug
         if config.pop("reference", reference) != reference:
             raise InputError("A study's reference cannot change. Create a new study instead.")
+        before = configuration(study)
         _apply(study, config)
-        before, after = msgspec.to_builtins(task), study.settings
-        fixed = [
-            name for name in after if name not in task.adjustable and not _same(before[name], after[name])
-        ]
-        if fixed and (study.answer_set.exists() or study.item_set.exclude(gold={}).exists()):
-            raise InputError(
-                f"This study has answers, and changing its {fixed[0].replace('_', ' ')} would change what "
-                "they mean. Create a new study instead."
+        if (altered := meaning.changed_settings(task, task_of(study))) and _has_answers(study):
+            raise meaning.WouldChangeMeaning(
+                f"This study has answers, and changing its {altered[0].replace('_', ' ')} would change what "
+                "they mean. Copy the study instead."
             )
+        if changes := _describe_changes(before, configuration(study)):
+            audit.record(by, study, "changed settings", changes)
         study.save(update_fields=[*OPTIONS, "settings", "consent_changed"])
         if (study.redundancy, study.most_answers) != wanted:
             background.enqueue(study, background.RECOUNT)
@@ -106,17 +118,26 @@ def update_study(study: Study, config: Mapping[str, Any]) -> None:
 
 def set_leads(by: User, study: Study, leads: Sequence[User]) -> None:
     """A lead cannot remove themselves, which would shut them out."""
+
+    def names() -> str:
+        return ", ".join(sorted(study.leads.values_list("username", flat=True))) or "nobody"
+
     with writing():
+        before = names()
         study.leads.set(leads if by.is_superuser else [*leads, by])
+        if names() != before:
+            audit.record(by, study, "changed leads", f"{before} → {names()}")
 
 
-def set_state(study: Study, state: str) -> None:
+def set_state(study: Study, state: str, *, by: User | None = None) -> None:
     if state not in Study.State.values:
         raise InputError(f"A study is {', '.join(Study.State.values)}; not “{state}”.")
     with slots.locked(study.id):
         study.refresh_from_db()
         if study.state == Study.State.CLOSED:  # Answers that came while it was closed may count now.
             background.enqueue(study, background.RECOUNT)
+        if state != study.state:
+            audit.record(by, study, "changed state", f"{study.state} → {state}")
         study.state = state
         study.save(update_fields=["state"])
 
@@ -137,8 +158,24 @@ def _find_reference(task: str, slug: Any) -> Study | None:
     return reference
 
 
-def _same(first: Any, second: Any) -> bool:
-    return msgspec.json.encode(first, order="sorted") == msgspec.json.encode(second, order="sorted")
+def _has_answers(study: Study) -> bool:
+    """Known answers and decisions rest on the questions too."""
+    with_gold = study.item_set.exclude(gold={})
+    return study.answer_set.exists() or study.decision_set.exists() or with_gold.exists()
+
+
+def _describe_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
+    def written(value: Any) -> str:
+        # A form sends line breaks as CR LF, and drops the last.
+        value = value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
+        return msgspec.json.encode(value, order="sorted").decode()
+
+    pairs = {name: (written(before[name]), written(after[name])) for name in after}
+    changed = {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+    return "; ".join(
+        f"{name}: " + " → ".join(Truncator(one).chars(LONGEST_AUDITED) for one in pair)
+        for name, pair in changed.items()
+    )
 
 
 def _apply(study: Study, config: Mapping[str, Any]) -> None:

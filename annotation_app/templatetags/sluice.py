@@ -13,18 +13,22 @@ from django.utils.safestring import SafeString, mark_safe
 
 from agreement import reading
 from annotation_app.domain.markdown import render
-from annotation_app.domain.reporting import coefficients, tally
+from annotation_app.domain.reporting import advice, coefficients, first_answers_note, tally
 from annotation_app.models import Study
 from annotation_app.views.navigation import Page, navigation, pages_by_tab
-from proxy_tasks.analysis import decimal
+from proxy_tasks.analysis import counted, decimal
 from proxy_tasks.registry import task_types
 
 register = template.Library()
 register.filter(reading)
 register.filter(coefficients)
 register.filter(tally)
+register.filter(advice)
+register.filter(first_answers_note)
+register.filter(counted)
 register.simple_tag(navigation)
 CONTEXT_CHARACTERS = 200
+SECONDS_IN = {"month": 2_629_800, "day": 86_400, "hour": 3600, "minute": 60}
 
 
 @register.filter
@@ -84,6 +88,23 @@ def is_recent(moment: datetime) -> bool:
 @register.filter
 def ago(moment: datetime) -> str:
     return "just now" if (timezone.now() - moment).total_seconds() < 60 else str(naturaltime(moment))
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    """Roughly, in the largest unit of which there are at least two."""
+    unit = next((unit for unit, length in SECONDS_IN.items() if seconds >= 2 * length), "second")
+    return counted(_rounded(seconds / SECONDS_IN.get(unit, 1)), unit)
+
+
+@register.filter
+def rate(an_hour: float) -> str:
+    return f"{_rounded(an_hour):,} an hour" if an_hour >= 2 else f"{_rounded(24 * an_hour)} a day"
+
+
+def _rounded(estimate: float) -> int:
+    """To two figures, which also keeps a live page from changing at every look."""
+    return max(1, round(float(f"{estimate:.2g}")))
 
 
 def tabs(study: Study) -> list[Page]:

@@ -36,7 +36,7 @@ def analysis(request: SignedIn, study: Study, name: str) -> HttpResponseBase:
     page = analyses.page(study, name, parameters, request.GET.get("version", ""))
     if request.method == "POST":
         with showing_refusal(request):
-            analyses.save_settings(study, page)
+            analyses.save_settings(request.user, study, page)
             messages.success(request, "Saved.")
         return redirect(request.path)
     if "chart" in request.GET:

@@ -1,9 +1,8 @@
 """A study's tabs, in the order of the work, and the pages under each."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Study
@@ -35,13 +34,10 @@ def pages_by_tab(study: Study) -> dict[str, list[Page]]:
         "Gold": [("Adjudicate", "adjudicate"), *actions, ("Releases", "releases"), ("Export", "exports")],
         "Settings": [("General", "settings"), ("Audit log", "audit")],
     }
-    found: dict[str, list[Page]] = {}
-    for tab, pages in routes.items():
-        for title, route, *rest in pages:
-            with suppress(NoReverseMatch):
-                page = Page(title, reverse(route, args=[study.slug, *rest]))
-                found.setdefault(tab, []).append(page)
-    return found
+    return {
+        tab: [Page(title, reverse(route, args=[study.slug, *rest])) for title, route, *rest in pages]
+        for tab, pages in routes.items()
+    }
 
 
 def navigation(study: Study, path: str) -> Navigation:

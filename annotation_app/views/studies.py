@@ -9,7 +9,9 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation_app.domain import studies
+from annotation_app.domain import copying, studies
+from annotation_app.domain.meaning import WouldChangeMeaning
+from annotation_app.forms.copying import CopyForm
 from annotation_app.forms.settings import StructForm
 from annotation_app.forms.studies import ConfigForm, LeadsForm, StudyForm
 from annotation_app.models import Study
@@ -75,13 +77,36 @@ def create(request: SignedIn) -> HttpResponse:
 @study_leads
 def settings(request: SignedIn, study: Study) -> HttpResponse:
     page = SettingsPage(request, task_type(study.task), study)
+    offer: dict[str, Any] = {"copy_slug": studies.free_slug(study.slug)}
+    refusal = ""
     with showing_refusal(request):
         if config := page.config():
-            studies.update_study(study, config)
-            messages.success(request, "Saved.")
-            return redirect("settings", study.slug)
-    leads = LeadsForm(initial={"leads": study.leads.all()})
-    return render(request, "studies/settings.html", {"study": study, "page": page, "leads": leads})
+            try:
+                studies.update_study(study, config, by=request.user)
+            except WouldChangeMeaning as error:
+                offer["changes"], refusal = config, str(error)
+            else:
+                messages.success(request, "Saved.")
+                return redirect("settings", study.slug)
+    context = {
+        "study": study,
+        "page": page,
+        "leads": LeadsForm(initial={"leads": study.leads.all()}),
+        "copy": CopyForm(initial=offer),
+        "refusal": refusal,
+    }
+    return render(request, "studies/settings.html", context)
+
+
+@study_leads
+@require_POST
+def copy(request: SignedIn, study: Study) -> HttpResponse:
+    form = CopyForm(request.POST)
+    if form.is_valid():
+        with showing_refusal(request):
+            given = form.cleaned_data
+            return redirect(copying.start(request.user, study, given["copy_slug"], given["changes"]).study)
+    return render(request, "studies/copy.html", {"study": study, "copy": form})
 
 
 @study_leads
@@ -98,7 +123,7 @@ def set_leads(request: SignedIn, study: Study) -> HttpResponse:
 @require_POST
 def set_state(request: SignedIn, study: Study) -> HttpResponse:
     with showing_refusal(request):
-        studies.set_state(study, request.POST.get("state", ""))
+        studies.set_state(study, request.POST.get("state", ""), by=request.user)
     return redirect(study)
 
 

@@ -24,9 +24,20 @@ def table(study, name, title, **parameters):
 def visit(client, study, name, **parameters):
     """The page's HTML, and the lettering of each chart on it."""
     results.up_to_date(study)
-    address = f"/studies/{study.slug}/results/{name}/"
+    address = address_of(study, name)
     response = client.get(address, parameters)
     assert response.status_code == 200
     sources = re.findall(r'<img src="(\?[^"]+)"', response.text)
     charts = [ElementTree.fromstring(client.get(address + html.unescape(one)).content) for one in sources]
     return response.text, [[text.text for text in chart.iterfind(".//{*}text")] for chart in charts]
+
+
+def downloaded(client, study, name, **parameters):
+    results.up_to_date(study)
+    response = client.get(address_of(study, name), parameters)
+    assert response["Content-Disposition"].startswith("attachment")
+    return response.getvalue().decode()
+
+
+def address_of(study, name):
+    return f"/studies/{study.slug}/" + ("agreement/" if name == analysis.AGREEMENT else f"results/{name}/")

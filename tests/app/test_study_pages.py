@@ -11,7 +11,7 @@ from proxy_tasks.registry import task_types
 from tests.app.builders import Person
 
 GENERAL = {"title": "T", "slug": "new", "redundancy": 2, "order": "shuffled", "lease_minutes": 5}
-TABS = ["", "items/", "people/", "export/", "settings/"]
+TABS = ["", "items/", "people/", "agreement/", "export/", "settings/"]
 
 
 @pytest.fixture
