@@ -28,9 +28,11 @@ class Conduct(NamedTuple):
 
 def conduct(ratings: Ratings) -> Conduct:
     people, labels = ratings.annotators.size, max(len(ratings.labels), 1)
-    others = np.bincount(ratings.item)[ratings.item] - 1
-    shared = others > 0
-    item, who, label, others = (a[shared] for a in (ratings.item, ratings.annotator, ratings.label, others))
+    answers = np.bincount(ratings.item)
+    item, who, label = (
+        a[answers[ratings.item] > 1] for a in (ratings.item, ratings.annotator, ratings.label)
+    )
+    others = answers[item] - 1
     compared = np.bincount(who, minlength=people)
     if not who.size:
         return Conduct(compared, *np.zeros((4, people)))

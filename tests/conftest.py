@@ -44,14 +44,18 @@ def site(tmp_path_factory):
         yield running
 
 
+def chromium_path():
+    names = [os.environ.get("SLUICE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    return need(
+        next(filter(None, map(shutil.which, names)), None), "Chromium (on PATH, or in SLUICE_CHROMIUM)"
+    )
+
+
 @pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright
 
-    names = [os.environ.get("SLUICE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = need(
-        next(filter(None, map(shutil.which, names)), None), "Chromium (on PATH, or in SLUICE_CHROMIUM)"
-    )
+    path = chromium_path()
     # Playwright keeps an event loop running in this thread, which Django takes for asynchronous code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:

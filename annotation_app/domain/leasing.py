@@ -36,7 +36,8 @@ _TURN = """SELECT task, settings, cursor_seq, last_lease, turns, stopped, truste
                   CASE WHEN EXISTS (SELECT 1 FROM item WHERE study_id = study.id AND status = 'check')
                        THEN check_every ELSE 0 END,
                   pass_mark, most_answers IS NOT NULL
-           FROM annotator JOIN study ON study.id = annotator.study_id WHERE annotator.id = %s AND nonce = %s"""
+           FROM annotator JOIN study ON study.id = annotator.study_id
+           WHERE annotator.id = %s AND nonce = %s"""
 
 
 class UnknownLease(InputError):
@@ -82,8 +83,8 @@ class Turn:
     is_adaptive: bool
 
     def own_lease(self, lease_id: int) -> OwnLease:
-        sql = """SELECT state, started, item_id, status, text, fields FROM lease JOIN item ON item.id = item_id
-                 WHERE lease.id = %s AND annotator_id = %s"""
+        sql = """SELECT state, started, item_id, status, text, fields
+                 FROM lease JOIN item ON item.id = item_id WHERE lease.id = %s AND annotator_id = %s"""
         row = self.queue.run(sql, lease_id, self.annotator_id).fetchone()
         if row is None:
             raise UnknownLease
@@ -109,8 +110,8 @@ class Turn:
         )
         passed = self.mark(lease, value)
         inserted = self.queue.run(
-            """INSERT INTO answer (study_id, epoch, item_id, annotator_id, assignment_id, value, surplus, aside,
-                                   passed, seconds, created)
+            """INSERT INTO answer (study_id, epoch, item_id, annotator_id, assignment_id, value, surplus,
+                                   aside, passed, seconds, created)
                VALUES (%s, 0, %s, %s, %s, %s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING""",
             *(self.queue.study_id, lease.item_id, self.annotator_id, self.share and self.share.id),
             *(

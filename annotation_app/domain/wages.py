@@ -29,9 +29,7 @@ def earnings(assignments: QuerySet[Assignment], *, with_promised: bool = False) 
     counted = (
         ~Q(bonuses__state=Bonus.State.CANCELLED) if with_promised else Q(bonuses__state=Bonus.State.PAID)
     )
-    rows = assignments.filter(
-        state=Assignment.State.APPROVED, finished__isnull=False, answered__gt=0
-    ).annotate(
+    rows = assignments.filter(state=Assignment.State.APPROVED, answered__gt=0).annotate(
         cents=F("batch__reward")
         + Sum("bonuses__amount", filter=counted & Q(bonuses__in_place_of=None), default=0)
     )
@@ -40,6 +38,7 @@ def earnings(assignments: QuerySet[Assignment], *, with_promised: bool = False) 
         for assignment_id, answered, started, finished, cents in rows.values_list(
             "id", "answered", "started", "finished", "cents"
         )
+        if finished
     ]
 
 

@@ -31,7 +31,7 @@ MEANINGS = {
     "start": "where the highlight starts",
     "end": "where the highlight ends",
     "split": "train, dev or test",
-    "role": "practice, test or check",
+    "use_as": "practice, test or check",
     "explanation": "shown after practice",
     "annotator": "who answered",
 }

@@ -61,8 +61,8 @@ def stored(settings):
         ),
         ([["text", "Role", "Label"], ["Cats nap", "Agent", "A"]], ["text", KEEP, KEEP]),
         (
-            [["text", "Role", "Label"], ["Cats nap", "Practice", "A"], ["Go", "", ""]],
-            ["text", "role", "label"],
+            [["text", "Use as", "Label"], ["Cats nap", "Practice", "A"], ["Go", "", ""]],
+            ["text", "use_as", "label"],
         ),
     ],
 )

@@ -16,6 +16,7 @@ from annotation_app.domain.batch_files import assets
 from annotation_app.domain.database import BATCH, in_batches
 from annotation_app.domain.gold import active_items
 from annotation_app.domain.importing.images import embedded
+from annotation_app.domain.markdown import render
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Study, User
 from proxy_tasks.corpora.batch_results import OFFER
@@ -53,7 +54,7 @@ def zipped(files: Files) -> Iterator[bytes]:
 
 def template(study: Study) -> str:
     task = task_of(study)
-    described = {"instructions": annotating.render_markdown(study.instructions), "questions": task.widgets()}
+    described = {"instructions": render(study.instructions), "questions": task.widgets()}
     widgets = {"choice", *(question.widget()["kind"] for question in task.asked)}
     modules = assets.import_map("batch/assignment.js", *(f"annotate/widgets/{kind}.js" for kind in widgets))
     parts = {

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 
 from annotation_app.domain.importing import reading
-from annotation_app.models import Item
 from proxy_tasks.corpora.answer_tables import DOUBTFUL, NOT_ANNOTATORS
 from proxy_tasks.corpora.batch_answers import AnswerColumns
 from proxy_tasks.corpora.batch_results import OFFER
@@ -91,10 +90,9 @@ def _item_table(task: Task, columns: Columns, *, repeats: bool = False) -> dict[
     found.by_name(reading.item_names(task))
     for alias, name in task.renamed_columns.items():
         found.first_of([alias], name)
-    if {role.strip().lower() for role in found.values("role")} & set(Item.GUIDES):
+    if "use_as" in found.names.values():
         found.by_name(task.answer_columns)
-    else:  # A linguist's `role` is more likely a semantic one.
-        found.take_back("role")
+    else:
         found.take_back("explanation")
     named = set(found.names.values())
     found.by_other_names(["text", "id", *(["target"] if "target" in task.item_columns else [])])

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from annotation_app.domain.importing.items import GUIDE_COLUMNS, USE_AS
 from proxy_tasks.corpora.answer_tables import ALIASES, answers_in
 from proxy_tasks.corpora.batch_answers import AnswerColumns, assignment_answers
 from proxy_tasks.corpora.batch_results import ABOUT, Inputs, content_id, distinct_items, flattened
@@ -19,7 +20,6 @@ from proxy_tasks.task import Record, Task
 
 PARSED_TEXT = (".conllu", ".conll", ".conllulex")
 ANSWER_FLAGS = ("simulated", "surplus")
-GUIDE_COLUMNS = ("role", "explanation")
 
 
 class Reading(NamedTuple):
@@ -157,7 +157,7 @@ def _items(task: Task, path: Path, progress: Progress, reading: Reading) -> Iter
     columns, rows = _open_table(path, known, task.renamed_columns, mapping, progress)
     if is_batch_results(columns):
         return (("item", row) for row in distinct_items(rows, batch_inputs(task, mapping)))
-    if "role" in (*columns, *mapping.values()):  # Only then are the answer columns more than notes.
+    if USE_AS in (*columns, *mapping.values()):  # Only then are the answer columns more than notes.
         expected = {name: name for name in task.answer_columns if name not in mapping.values()}
         mapping = expected | dict(mapping)
     return (("item", row) for row in ColumnMapping(mapping).apply(rows, [*known, *task.renamed_columns]))

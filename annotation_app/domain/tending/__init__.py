@@ -46,7 +46,8 @@ def tend_study(run: background.Run) -> None:
 
 
 def _tend(run: background.Run, batch: Batch) -> None:
-    was_due, problems, wait = batch.due, [], None
+    was_due, wait = batch.due, None
+    problems: list[str] = []
     try:
         visit = Visit(run, batch, markets.marketplace(batch), markets.terms(batch), problems)
         for step in STEPS:

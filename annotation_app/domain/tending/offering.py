@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
@@ -20,7 +21,7 @@ QUIET = timedelta(seconds=45)
 FULL = Q(used__gte=F("places"))
 
 
-def _with_use(visit: Visit) -> QuerySet[Listing]:
+def _with_use(visit: Visit) -> QuerySet[Any]:
     """The listings that have not ended, with the places used for good and the assignments still open."""
     used = [State.SUBMITTED, State.APPROVED, *[State.REJECTED] * (not visit.market.rejection_frees_place)]
     undecided = Q(assignments__state__in=[*UNCONFIRMED, State.SUBMITTED]) | Q(assignments__verdict__gt="")
@@ -56,7 +57,7 @@ def plan(visit: Visit) -> None:
         if batch.state not in (Batch.State.OPEN, Batch.State.PAUSED):
             return
         listings = list(_with_use(visit).order_by("id"))
-        unused = sum(max(listing.places - vars(listing)["used"], 0) for listing in listings)
+        unused = sum(max(listing.places - listing.used, 0) for listing in listings)
         affordable = ledger.available(batch) // batch.place_cost
         # Until work is approved, its answers may yet be set aside.
         pending = batch.assignments.filter(
