@@ -51,7 +51,9 @@ def ranking_columns(
 ) -> dict[str, NDArray[Any]]:
     """Each item's greatest disagreement, and each label's doubt: NaN where there is nothing to decide."""
     questions, none = {question.name: question for question in task.questions()}, np.zeros(len(items))
-    columns = {DISAGREEMENT: np.max([none, *disagreements.values()], axis=0).astype(np.float32)}
+    # Few people may have answered an optional question, so it would outweigh the others.
+    weighed = [disagreements[name] for name, question in questions.items() if question.required]
+    columns = {DISAGREEMENT: np.max([none, *(weighed or disagreements.values())], axis=0).astype(np.float32)}
     # An item that only serves others, such as a second round, is left out of what the task concludes.
     auxiliary = np.zeros(len(items), bool)
     for spec in task.gold_specs():

@@ -49,10 +49,11 @@ class Case:
     item: Item
     version: int
     """A decision names the version that it was made on, so that none overwrites another unseen."""
-    source: str
     labels: list[Label]
     answers: list[Answer]
     """Those that do not count too."""
+    is_scored: bool
+    """Whether the labels rest on as many answers as now count."""
 
 
 def version(item: Item) -> int:
@@ -61,16 +62,13 @@ def version(item: Item) -> int:
     return int(sum(counts.values()) + item.events.count())
 
 
-def counts(answer: Answer) -> bool:
-    return not answer.surplus and not answer.aside
-
-
 def case(study: Study, item_id: int, ranking: Ranking | None = None) -> Case:
     task, ranking = task_of(study), ranking or Ranking(study)
     seen = version(Item(id=item_id))  # Read first, so that whatever happens meanwhile outdates it.
     item = published(Item, study.id).get(id=item_id)
     given = item.answer_set.filter(epoch__lte=study.queue.epoch)
     answers = list(given.select_related("annotator").order_by("id"))
+    counted = [answer for answer in answers if not answer.surplus and not answer.aside]
     decisions = {one.question: one for one in item.decision_set.filter(undone=None).select_related("by")}
     ((_, _, gold),) = gold_cells(study, ranking.scores, [item.id])
     row = ranking.scores.slice(int(np.searchsorted(ranking.items, item.id)), 1).to_pylist()
@@ -79,7 +77,7 @@ def case(study: Study, item_id: int, ranking: Ranking | None = None) -> Case:
     for spec, ruling in zip(task.gold_specs(), rulings(task, item.fields).values(), strict=True):
         guesses = (computed.get(spec.name + ending) for ending in SUGGESTING)
         closed = spec.name in decisions if spec.required else bool(decisions)
-        aside = sorted(task.side_columns) if not labels else []
+        beside = sorted(task.side_columns) if not labels else []
         labels.append(
             Label(
                 spec,
@@ -87,12 +85,12 @@ def case(study: Study, item_id: int, ranking: Ranking | None = None) -> Case:
                 gold.get(spec.name),
                 gold[f"{spec.name}_source"],
                 not closed and not np.isnan(computed.get(DOUBT + spec.name, np.nan)),
-                _votes(ruling, [answer for answer in answers if counts(answer)], aside),
+                _votes(ruling, counted, beside),
                 next((guess for guess in guesses if ruling.reply_for(guess)), None),
                 decisions.get(spec.name),
             )
         )
-    return Case(item, seen, gold["source"], labels, answers)
+    return Case(item, seen, labels, answers, gold["answers"] == len(counted))
 
 
 def _votes(ruling: Ruling, answers: list[Answer], side_columns: list[str]) -> list[Vote]:

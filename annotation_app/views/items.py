@@ -26,6 +26,8 @@ from proxy_tasks.errors import InputError
 from proxy_tasks.questions.choice import Choice
 from proxy_tasks.questions.duration import CLASSES, Duration
 
+LABELS_LISTED = 3
+
 
 def _ids(values: list[str]) -> list[int]:
     return [int(value) for value in values if value.isdecimal() and len(value) < 19]
@@ -37,7 +39,8 @@ def _after(request: SignedIn) -> int:
 
 @study_leads
 def items(request: SignedIn, study: Study) -> HttpResponse:
-    task, names = task_of(study), [spec.name for spec in task_of(study).gold_specs()]
+    task, specs = task_of(study), task_of(study).gold_specs()
+    names = [spec.name for spec in [one for one in specs if one.required] or specs][:LABELS_LISTED]
     words, show, label, sort = (request.GET.get(name, "").strip() for name in ("q", "show", "label", "sort"))
     search, found = Search(words, show, label, sort, _after(request)), item_search.Found([], 0, None)
     with showing_refusal(request):
