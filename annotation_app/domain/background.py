@@ -44,7 +44,8 @@ RECOUNT = Kind("recount", "Work out which items want answers", "items", "slots.r
 ACT = Kind("act", "Action", "actions", "actions.run_action")
 RECRUIT = Kind("recruit", "Bring the batches up to date", "money", "tending.tend_study")
 COPY = Kind("copy", "Copy the items", "items", "copying.run_copy")
-KINDS = {kind.name: kind for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT, COPY)}
+RELEASE = Kind("release", "Make a release", "releases", "releasing.making.run_release")
+KINDS = {kind.name: kind for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT, COPY, RELEASE)}
 
 
 class Superseded(Exception):

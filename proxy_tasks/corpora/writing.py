@@ -30,6 +30,16 @@ EXCEL_DIGITS = 15
 Rows = Iterable[Mapping[str, Any]]
 
 
+class CountedRows:
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.count = rows, 0
+
+    def __iter__(self) -> Iterator[Mapping[str, Any]]:
+        for row in self.rows:
+            self.count += 1
+            yield row
+
+
 def encode_table(
     extension: str, columns: Sequence[str], rows: Rows, *, may_round: bool = False
 ) -> Iterator[bytes]:
@@ -55,18 +65,11 @@ def encode_table(
 
 def write_table(path: Path, columns: Sequence[str], rows: Rows, *, may_round: bool = False) -> int:
     """Write the rows in the format that the extension names, and return their number."""
-    written = 0
-
-    def counted() -> Rows:
-        nonlocal written
-        for row in rows:
-            written += 1
-            yield row
-
     if files.extension(path) not in FORMATS:
         raise InputError(f"{path.name}: the name should end in {', '.join(FORMATS)}, with or without .gz.")
-    write_file(path, encode_table(files.extension(path), columns, counted(), may_round=may_round))
-    return written
+    counted = CountedRows(rows)
+    write_file(path, encode_table(files.extension(path), columns, counted, may_round=may_round))
+    return counted.count
 
 
 def write_file(path: Path, content: Iterable[bytes]) -> None:

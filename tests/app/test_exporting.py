@@ -1,7 +1,8 @@
 import pytest
 
 from annotation_app.domain import exporting, importing
-from proxy_tasks.corpora.writing import write_table
+from proxy_tasks.corpora.files import extension
+from proxy_tasks.corpora.writing import write_file, write_table
 from tests.app.builders import Person, rows
 
 AWKWARD = ["=1+1", "'quoted", "two\r\nlines", '"open', " padded  ", "NA", "😀 שלום", "-5", "a,b;c\td"]
@@ -44,7 +45,7 @@ def test_an_item_column_never_hides_or_passes_for_a_gold_column(files):
     assert (row["item_item_label"], row["item_label"], row["item_source"]) == ("old", "older", "web")
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".csv.gz"])
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".csv.gz", ".parquet", ".xlsx"])
 def test_exports_import_again_unchanged_here_and_in_a_new_study(files, suffix):
     study, copy = (files.study(0, slug, labels=["=A", "NA"]) for slug in ("study", "copy"))
     source = files.folder / "source.jsonl"
@@ -56,9 +57,10 @@ def test_exports_import_again_unchanged_here_and_in_a_new_study(files, suffix):
     assert rows(study, "items") == items
     for what in ("items", "answers"):
         path = files.folder / f"{what}{suffix}"
-        written = write_table(path, *exporting.export(study, what))
+        exported = exporting.export_file(None, study, what, extension(path))
+        write_file(path, exported.content)
         again = importing.import_files(study, what, [path])
-        assert {name: n for name, n in again.items() if n} == {f"{what}_known": written}
+        assert {name: n for name, n in again.items() if n} == {f"{what}_known": exported.rows.count}
         importing.import_files(copy, what, [path])
         assert rows(copy, what) == rows(study, what)
     assert rows(copy, "gold") == rows(study, "gold")
@@ -72,3 +74,11 @@ def test_a_download_is_streamed_and_guards_formulas(files, signed_in):
     response = lead.get("/studies/study/export/items.csv")
     assert response["Content-Disposition"] == 'attachment; filename="study-items.csv"'
     assert b"".join(response.streaming_content).decode("utf-8-sig") == "id,text\n1,'=1+1\n"
+
+
+def test_what_excel_cannot_hold_is_explained_before_a_download_starts(files, signed_in):
+    lead = signed_in("lead")
+    study = files.study(0, leads=[lead.user])
+    files.load(study, "items", f"id,text\n1,{'x' * 40_000}\n")
+    assert "An Excel cell holds at most" in lead.get("/studies/study/export/items.xlsx", follow=True).text
+    assert not study.audit.exists()

@@ -4,11 +4,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation_app.domain import exporting, studies
-from annotation_app.domain.tasks import task_of
 from annotation_app.management.base import DatabaseCommand
 from proxy_tasks.analysis import counted
 from proxy_tasks.corpora.files import extension
-from proxy_tasks.corpora.writing import FORMATS, write_file, write_table
+from proxy_tasks.corpora.writing import FORMATS, write_file
 
 
 class Command(DatabaseCommand):
@@ -26,11 +25,11 @@ class Command(DatabaseCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         study, path = studies.find_settled_study(options["slug"]), options["output"]
-        treebank = task_of(study).treebank_extension
-        if treebank and (options["what"], extension(path)) == ("gold", treebank):
-            write_file(path, exporting.labelled_treebanks(study))
-            return {"file": str(path), "message": f"Wrote {path}."}
-        rows = write_table(
-            path, *exporting.export(study, options["what"], with_surplus=options["with_surplus"])
+        exported = exporting.export_file(
+            None, study, options["what"], extension(path), with_surplus=options["with_surplus"]
         )
+        write_file(path, exported.content)
+        if not exported.rows:
+            return {"file": str(path), "message": f"Wrote {path}."}
+        rows = exported.rows.count
         return {"file": str(path), "rows": rows, "message": f"Wrote {counted(rows, 'row')} to {path}."}
