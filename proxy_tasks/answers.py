@@ -100,3 +100,11 @@ class Gold:
     """The model's belief in each item's likeliest label. It orders the adjudication queue."""
     due: str = ""
     """The name of an action that should now be run, such as a second round."""
+    no_label: str | None = None
+    """What its label column holds for an item that is unresolved."""
+
+    def is_open(self, name: str) -> NDArray[np.bool_]:
+        labels = self.columns[name]
+        if isinstance(labels, np.ndarray) and labels.dtype != object:
+            return np.zeros(len(labels), dtype=bool)
+        return np.array([label is None or label == self.no_label for label in labels], dtype=bool)

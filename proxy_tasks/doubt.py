@@ -59,7 +59,7 @@ def ranking_columns(
     for spec in task.gold_specs():
         if spec.required and spec.name in concluded:
             auxiliary |= ~np.isin(items, concluded[spec.name].items)
-    for name, _, required in task.gold_specs():
+    for name, _, required, _ in task.gold_specs():
         doubt = np.full(len(items), UNRESOLVED_DOUBT if required else np.nan, np.float32)
         if gold := golds.get(name):
             rows = np.searchsorted(items, gold.items)
@@ -81,6 +81,6 @@ def _doubt(name: str, question: Question | None, gold: Gold, differing: Floats) 
         unsure = differing / 2
     if f"{name}_support" in gold.columns:  # A label that nobody gave is no better than even odds.
         unsure = np.where(np.array(gold.columns[f"{name}_support"]) == 0, np.maximum(unsure, 0.5), unsure)
-    is_open = np.array([label is None for label in gold.columns[name]], dtype=bool)
+    is_open = gold.is_open(name)
     doubt = np.clip(np.nan_to_num(unsure), 0, 0.99) + UNRESOLVED_DOUBT * is_open
     return np.where((gold.unanimous & ~is_open) | gold.adjudicated, np.nan, doubt)

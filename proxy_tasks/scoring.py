@@ -67,7 +67,7 @@ def score(
 def _gold_arrays(name: str, gold: Gold, items: NDArray[np.int64]) -> tuple[dict[str, Any], dict[str, int]]:
     """The gold's columns laid out over all answered items, and how many labels came from each source."""
     arrays = {column: pa.array(values) for column, values in gold.columns.items()}
-    is_open = arrays[name].is_null().to_numpy(zero_copy_only=False)
+    is_open = gold.is_open(name)
     cases = [is_open, np.broadcast_to(gold.adjudicated, is_open.shape), gold.unanimous]
     source = np.select(cases, [UNRESOLVED, ADJUDICATED, UNANIMOUS], AGGREGATED)
     arrays[f"{name}_source"] = pa.array(source)

@@ -41,6 +41,7 @@ class GoldSpec(NamedTuple):
     name: str
     gold_columns: tuple[str, ...]
     required: bool = True
+    no_label: str | None = None
 
 
 Preparer = Callable[[Sequence[dict[str, Any]]], Sequence[dict[str, Any]]]
@@ -171,7 +172,7 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
         return None
 
     def gold_specs(self) -> list[GoldSpec]:
-        return [GoldSpec(q.name, q.gold_columns, q.required) for q in self.questions()]
+        return [GoldSpec(q.name, q.gold_columns, q.required, q.no_label) for q in self.questions()]
 
     def conclude(self, workshop: Workshop, answers: Answers) -> dict[str, Gold]:
         """Gold that takes more than one question's answers to work out, by the name of its spec."""

@@ -25,6 +25,9 @@ class Workshop(Protocol):
     def gold(self) -> Iterator[GoldRow]:
         """Every item with labels that cover all answers so far."""
 
+    def decided(self) -> set[int]:
+        """The items that a lead has ruled on."""
+
     def reference(self) -> "Workshop | None": ...
 
     def derived(self, task: str) -> "Workshop | None":

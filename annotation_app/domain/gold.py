@@ -79,7 +79,10 @@ def _with_sources(questions: Sequence[GoldSpec], labels: Cells, imported: Cells,
         if question.name in given:  # The other columns describe the label that the answers gave.
             labels |= dict.fromkeys(question.gold_columns)
             labels |= {question.name: given[question.name], column: source}
-        labels[column] = labels.get(column) or UNRESOLVED
+        if not labels.get(column) or (
+            given is imported and labels.get(question.name) in (None, question.no_label)
+        ):
+            labels[column] = UNRESOLVED
         if question.required or labels.get(question.name) is not None:
             sources.add(labels[column])
     labels["source"] = next((source for source in PRECEDENCE if source in sources), UNRESOLVED)

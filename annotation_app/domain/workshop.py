@@ -39,6 +39,9 @@ class StudyWorkshop:
     def gold(self) -> Iterator[GoldRow]:
         return current_gold(self.study)
 
+    def decided(self) -> set[int]:
+        return set(self.study.decision_set.filter(undone=None).values_list("item_id", flat=True))
+
     def reference(self) -> "StudyWorkshop | None":
         return self._beside(self.study.reference)
 

@@ -129,7 +129,8 @@ def _outcomes(found: list[Target]) -> Iterator[Outcome]:
 
 
 def _at_stage(workshop: Workshop, stage: str) -> list[Target]:
-    return [target for target in targets(workshop, workshop.answers()) if target.outcome()[1] == stage]
+    decided, every = workshop.decided(), targets(workshop, workshop.answers())
+    return [target for target in every if target.outcome()[1] == stage and target.item not in decided]
 
 
 class SecondRound(Action, kw_only=True):

@@ -44,6 +44,8 @@ class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
 
     title: ClassVar[str]
     level: ClassVar[str] = "nominal"
+    no_label: ClassVar[str | None] = None
+    """A word that its gold has in place of an empty cell, where an item is unresolved."""
 
     name: Name
     prompt: Prompt

@@ -115,8 +115,9 @@ class Labelled(Question, kw_only=True):
         agrees = labels[groups.index] == np.array(given, dtype=object)
         support = np.bincount(groups.index[agrees], minlength=len(labels))
         columns = dict(zip(self.gold_columns, (labels, support, likeliest), strict=True))
+        method = f"reliability-weighted vote ({result.method})"
         return Gold(
-            groups.items, columns, support == groups.sizes, f"reliability-weighted vote ({result.method})"
+            groups.items, columns, support == groups.sizes, method, confidence=result.confidence[order]
         )
 
 

@@ -16,6 +16,8 @@ from proxy_tasks.situations.scheme import CANNOT_DECIDE, NOT_A_CLAUSE, UNDECIDED
 class Voted(Choice, kw_only=True, tag="choice"):
     """A choice whose gold is the answer of more than half, as in the paper, and otherwise undecided."""
 
+    no_label = UNDECIDED
+
     def gold(self, answers: Answers) -> Gold:
         """Any blanks among the answers vote for no label, and an item where they win is left out."""
         groups, values = answers.by_item(), [*self.values, None]
@@ -30,7 +32,9 @@ class Voted(Choice, kw_only=True, tag="choice"):
         labels = np.where(decided, likeliest, UNDECIDED)
         likeliest[(votes == most[:, None]).sum(axis=1) > 1] = None
         columns = dict(zip(self.gold_columns, (labels, most * decided, likeliest), strict=True))
-        return Gold(groups.items[kept], columns, decided & (most == sizes), "majority vote")
+        return Gold(
+            groups.items[kept], columns, decided & (most == sizes), "majority vote", no_label=UNDECIDED
+        )
 
     def parse_gold(self, value: Any) -> Any:
         name = str(value).strip().upper()

@@ -136,7 +136,7 @@ def run(world, storm, files, seed):
         storm.tend(2 * 3600)
         for assignment in payments.to_review(batch):
             payments.approve(None, assignment)
-        if batch.state == "closed" and not batch.bonuses.filter(state__in=["waiting", "sent"]).exists():
+        if batch.state == "closed" and not batch.bonuses.filter(state="sent").exists():
             break
     check_money(world)
     check_outcome(world)
@@ -153,7 +153,11 @@ def check_outcome(world):
     assert world.paid("reward") == sorted(service.rewards())
     assert world.paid("bonus") == sorted(service.bonuses())
     unknown = batch.bonuses.filter(state=Bonus.State.UNKNOWN)
-    assert (batch.spent, batch.reserved) == (service.spent(), sum(bonus.cost for bonus in unknown))
+    held_up = batch.bonuses.filter(state=Bonus.State.WAITING, assignment__in=unknown.values("assignment"))
+    assert (batch.spent, batch.reserved) == (
+        service.spent(),
+        sum(bonus.cost for bonus in [*unknown, *held_up]),
+    )
     unpaid = batch.assignments.exclude(finished=None).exclude(state="approved")
     assert set(unpaid) == set(payments.stranded(batch)), "finished work is unpaid, and nobody is told"
     assert payments.count_waiting(batch) == len(unpaid) + len(unknown)

@@ -95,7 +95,7 @@ def rewards(site, lead, slug):
 
 def test_a_hit_is_previewed_accepted_completed_and_paid_in_the_sandboxs_frame(markets, page, worker):
     site, mturk, _ = markets
-    publish(site, page, "hits", "Sandbox")
+    publish(site, page, "hits", "Mechanical Turk sandbox")
     worker.goto(f"{mturk.url}/?worker=AWORKER1")
     worker.get_by_role("link", name="Preview").click()
     frame = worker.frame_locator("iframe")
