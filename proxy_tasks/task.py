@@ -15,7 +15,11 @@ from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import AnswerError, InputError
 from proxy_tasks.highlights import locate
-from proxy_tasks.questions import Question
+from proxy_tasks.learning.model import Model
+from proxy_tasks.learning.samples import Target
+from proxy_tasks.learning.shared_models import shared_models
+from proxy_tasks.questions import Duration, Judgement, Question, Scale
+from proxy_tasks.questions.choice import Labelled
 from proxy_tasks.workshop import Action, Workshop
 
 Record = tuple[Literal["item", "proposal", "answer", "gold"], Row]
@@ -185,6 +189,18 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     def label_treebank(self, path: Path, gold: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
         """An imported treebank's lines, with the gold of these item ids written in."""
         raise NotImplementedError
+
+    def targets(self) -> list[Target]:
+        """The gold that models learn: by default, every single label and every score."""
+        return [
+            Target(question.name, is_score=isinstance(question, Judgement | Scale))
+            for question in self.questions()
+            if isinstance(question, Labelled | Duration | Judgement | Scale)
+        ]
+
+    def models(self) -> list[Model]:
+        """Best first: the first that is installed is the default. Of two with one name, the first counts."""
+        return shared_models()
 
     def actions(self) -> list[type[Action]]:
         return []

@@ -1,5 +1,6 @@
 """A frozen pretrained encoder that turns spans of text into vectors. It needs the `models` extra."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
@@ -37,6 +38,13 @@ def is_available() -> bool:
     return all(find_spec(name) for name in ("torch", "transformers"))
 
 
+def identity(name: str) -> list[Any]:
+    """What a cache knows an encoder by. A folder's files may be replaced under the same name."""
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises on an unknown user)
+    files = sorted(folder.iterdir()) if os.path.isdir(folder) else []  # noqa: PTH112 (and on a long name)
+    return [name, *((file.name, file.stat().st_mtime_ns) for file in files if file.is_file())]
+
+
 @lru_cache(maxsize=1)
 def load_encoder(name: str) -> "Encoder":
     """The encoder last used stays in memory."""
@@ -53,6 +61,7 @@ class Encoder:
         self.name = name
         self._tokenizer, model = _load(name)
         self._model = model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        self._tokens = lru_cache(maxsize=1)(self._tokenize)
         self.width: int = model.config.hidden_size
         self.depth: int = model.config.num_hidden_layers
         # RoBERTa keeps two of its positions for itself.
@@ -64,11 +73,16 @@ class Encoder:
         passages: Sequence[Passage],
         depths: Sequence[float] = (1.0,),
         progress: Progress | None = None,
+        *,
+        peak: bool = False,
+        rough: bool = False,
     ) -> np.ndarray:
         """An array of passages × spans × `width`: the mean over each span's tokens and the chosen layers.
 
         `depths` name layers as shares of the model's depth, so that one choice suits models of any size.
         A span that is None, or lies outside the window, gets zeros. Passages of one text share one reading.
+        `peak` adds a span: the maximum over the first one's tokens. `rough` computes in 16 bits where the
+        processor is quicker at that.
         """
         layers = sorted({round(depth * self.depth) for depth in depths})
         windows = [self._window(passage) for passage in passages]
@@ -76,32 +90,37 @@ class Encoder:
         for row, window in enumerate(windows):
             readers.setdefault(window.tokens, []).append(row)
         spans = max((len(passage.spans) for passage in passages), default=0)
-        vectors = np.zeros((len(passages), spans, self.width), np.float32)
+        vectors = np.zeros((len(passages), spans + peak, self.width), np.float32)
         done, total = 0, sum(map(len, readers))
         for batch in _batches(sorted(readers, key=len)):
-            for tokens, states in zip(batch, self._states(batch, layers), strict=True):
+            for tokens, states in zip(batch, self._states(batch, layers, rough), strict=True):
                 for row in readers[tokens]:
                     for column, members in enumerate(windows[row].members):
                         if members.size:
                             vectors[row, column] = states[members].mean(axis=0)
+                            if peak and not column:
+                                vectors[row, -1] = states[members].max(axis=0)
             done += sum(map(len, batch))
             if progress:
                 progress(done / total)
         return vectors
 
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """Words × the width of the input embeddings: the mean over each word's pieces, out of context."""
+        table = self._model.get_input_embeddings().weight.detach().cpu().numpy()
+        vectors = np.zeros((len(words), table.shape[1]), np.float32)
+        for row, word in enumerate(words):
+            if pieces := self._tokenizer.encode(f" {word}", add_special_tokens=False, verbose=False):
+                vectors[row] = table[pieces].mean(axis=0)
+        return vectors
+
     def _window(self, passage: Passage) -> _Window:
         focus = next((span[0] for span in passage.spans if span), 0)
         skipped = max(focus - _REACH_IN_CHARACTERS, 0)
-        encoding = self._tokenizer(
-            passage.text[skipped : focus + _REACH_IN_CHARACTERS],
-            return_offsets_mapping=True,
-            split_special_tokens=True,
-            verbose=False,
-        )
-        tokens = np.array(encoding["input_ids"] or [0])
-        starts, ends = np.array(encoding["offset_mapping"] or [(0, 0)]).T + skipped
+        tokens, offsets, is_special = self._tokens(passage.text[skipped : focus + _REACH_IN_CHARACTERS])
+        starts, ends = offsets.T + skipped
         if (excess := tokens.size - self._window_size) > 0:
-            kept = np.array([part is None for part in encoding.sequence_ids()])
+            kept = is_special.copy()
             ordinary = np.flatnonzero(~kept)
             room = ordinary.size - excess
             first = np.clip(np.searchsorted(ends[ordinary], focus, "right") - room // 2, 0, excess)
@@ -111,7 +130,12 @@ class Encoder:
         members = [np.flatnonzero((starts < end) & (ends > start) & (starts < ends)) for start, end in spans]
         return _Window(tuple(tokens.tolist()), members)
 
-    def _states(self, batch: list[tuple[int, ...]], layers: list[int]) -> np.ndarray:
+    def _tokenize(self, text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        found = self._tokenizer(text, return_offsets_mapping=True, split_special_tokens=True, verbose=False)
+        is_special = np.array([part is None for part in found.sequence_ids()])
+        return np.array(found["input_ids"] or [0]), np.array(found["offset_mapping"] or [(0, 0)]), is_special
+
+    def _states(self, batch: list[tuple[int, ...]], layers: list[int], rough: bool) -> np.ndarray:
         import torch
 
         tokens = torch.full((len(batch), len(batch[-1])), self._tokenizer.pad_token_id or 0)
@@ -119,11 +143,23 @@ class Encoder:
         for row, window in enumerate(batch):
             tokens[row, : len(window)], mask[row, : len(window)] = torch.tensor(window), 1
         device = self._model.device
-        with torch.inference_mode():
+        halved = torch.autocast(device.type, torch.bfloat16, enabled=rough and has_bfloat16(device.type))
+        with torch.no_grad(), halved:
             output = self._model(
                 input_ids=tokens.to(device), attention_mask=mask.to(device), output_hidden_states=True
             )
-            return torch.stack([output.hidden_states[layer] for layer in layers]).mean(0).cpu().numpy()
+            return (
+                torch.stack([output.hidden_states[layer] for layer in layers]).float().mean(0).cpu().numpy()
+            )
+
+
+def has_bfloat16(device: str) -> bool:
+    """Whether the hardware multiplies 16-bit numbers itself. Emulating that is slower than using 32."""
+    import torch
+
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
 def _batches(by_length: list[tuple[int, ...]]) -> Iterator[list[tuple[int, ...]]]:

@@ -45,9 +45,12 @@ def member(cells: Mapping[str, Any], labels: Mapping[str, Any], group_by: str) -
             strata += [(name, part) for part in label]
         elif label is not None:
             strata.append((name, round(label) if isinstance(label, float) else label))
+    return Member(group_name(cells, group_by), strata, cells.get("split") or "")
+
+
+def group_name(cells: Mapping[str, Any], group_by: str) -> str:
     document = cells.get(group_by)
-    group = f"text {cells['text']}" if document in (None, "") else f"named {document}"
-    return Member(group, strata, cells.get("split") or "")
+    return f"text {cells['text']}" if document in (None, "") else f"named {document}"
 
 
 def check_shares(shares: Sequence[float]) -> None:

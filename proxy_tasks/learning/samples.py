@@ -1,0 +1,64 @@
+"""What a model learns from and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells = Mapping[str, Any]
+"""An item's row of an item table."""
+Rows = NDArray[np.intp]
+Features = dict[str, Any]
+"""Named blocks with a row for each item: NumPy arrays, of objects if need be, or CSR matrices."""
+Predictions = dict[str, np.ndarray]
+"""For each target, rows × labels of probabilities, or a score for each row."""
+NO_LABEL = -1
+
+
+class Target(NamedTuple):
+    """A gold column to be predicted."""
+
+    name: str
+    is_score: bool = False
+    labels: Sequence[str] = ()
+    """In a `Sample`, the columns of its probabilities. From a task, the only gold to learn from, if any."""
+
+    def known(self, gold: np.ndarray) -> NDArray[np.bool_]:
+        return ~np.isnan(gold) if self.is_score else gold != NO_LABEL
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Items in the order of their import. Index it with row numbers to get a part."""
+
+    targets: Sequence[Target]
+    items: np.ndarray
+    """Each one's `Cells`."""
+    documents: NDArray[np.intp]
+    """A number for each item, shared by those of one document."""
+    features: Features
+    gold: dict[str, np.ndarray]
+    """For each target, a label's position or NO_LABEL, or else a score or NaN. Empty when predicting."""
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, rows: Rows) -> "Sample":
+        features = {name: block[rows] for name, block in self.features.items()}
+        gold = {name: values[rows] for name, values in self.gold.items()}
+        return Sample(self.targets, self.items[rows], self.documents[rows], features, gold)
+
+    def known(self, target: Target) -> Rows:
+        """The rows that have gold for this target."""
+        return np.flatnonzero(target.known(self.gold[target.name]))
+
+    def by_document(self) -> list[Rows]:
+        order = np.argsort(self.documents, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(self.documents[order])) + 1) if len(self) else []
+
+
+def objects(values: Sequence[Any]) -> np.ndarray:
+    """A block of features whose rows are lists, or arrays of different lengths."""
+    return np.fromiter(values, object, len(values))
