@@ -102,7 +102,7 @@ class Ranking:
     def has_source(self, source: str) -> Mask:
         """Whether each item's `source` in the gold is this one."""
         first = np.full(len(self.items), NO_SOURCE)
-        for name, _, required in self.specs:
+        for name, _, required, _ in self.specs:
             codes = self.computed_sources(name)
             is_open = (codes == NO_SOURCE) | (codes == CODE[UNRESOLVED])
             codes = np.select(
@@ -117,7 +117,7 @@ class Ranking:
     def _doubts(self) -> dict[bool, NDArray[Any]]:
         """The greatest doubt among the required labels, and among the others. Any decision ends those."""
         doubts = {required: np.full(len(self.items), np.nan, np.float32) for required in (True, False)}
-        for name, _, required in self.specs:
+        for name, _, required, _ in self.specs:
             closed = self.decided[name] if required else np.concatenate(list(self.decided.values()))
             doubt = np.where(self.among(closed) | ~self.active, np.nan, self.column(DOUBT + name, np.nan))
             doubts[required] = np.fmax(doubts[required], doubt)
