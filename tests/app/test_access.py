@@ -1,13 +1,14 @@
 import re
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from annotation_app.domain import accounts, people
-from annotation_app.domain.tasks import task_of
 from annotation_app.models import User
 from tests.app.builders import Person
+from tests.app.furnished import Furnished
 
 ADMITS = {
     "anyone": {"stranger", "annotator", "other lead", "lead", "admin"},
@@ -16,6 +17,7 @@ ADMITS = {
     "the study's leads": {"lead", "admin"},
     "admins": {"admin"},
 }
+PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 PASSWORD = "correct horse battery"
 
 
@@ -25,10 +27,24 @@ def routes(patterns=None, prefix="/"):
             yield from routes(entry.url_patterns, prefix + str(entry.pattern))
         else:
             view = entry.callback
-            yield (
-                prefix + str(entry.pattern),
-                getattr(view, "access", None) or getattr(view.cls, "access", None),
-            )
+            rule = getattr(view, "access", None) or getattr(getattr(view, "cls", None), "access", None)
+            yield prefix + str(entry.pattern), rule
+
+
+def address(route, values):
+    missing = set(PARAMETER.findall(route)) - values.keys()
+    assert not missing, f"Give {missing} a value in tests/app/furnished.py."
+    values = values | {"lease": values["item_id"]} if "/preview/" in route else values
+    return PARAMETER.sub(lambda match: str(values[match[1]]), route)
+
+
+def attempts(client, url):
+    """The response to each method. What it changes is undone."""
+    for method in ("GET", "POST", "PUT", "PATCH", "DELETE"):
+        with transaction.atomic():
+            response = client.generic(method, url, "" if method == "GET" else "{}", "application/json")
+            transaction.set_rollback(True)
+        yield response
 
 
 def is_turned_away(response):
@@ -36,32 +52,51 @@ def is_turned_away(response):
     return to_sign_in or response.status_code in (401, 403, 404)
 
 
+def is_admitted(client, url):
+    return any(not is_turned_away(one) and one.status_code != 405 for one in attempts(client, url))
+
+
 def test_every_route_admits_exactly_the_roles_that_its_rule_states(files, signed_in):
     roles = {"lead": signed_in("lead"), "other lead": signed_in("other"), "admin": signed_in("admin", True)}
-    study = files.study(0, task="possession", leads=[roles["lead"].user])
-    files.load_with_image(study)
+    mine = Furnished(files, "mine", roles["lead"].user)
     files.study(slug="theirs", leads=[roles["other lead"].user])
-    person = Person(study)
-    person.next()
-    roles |= {"stranger": Client(), "annotator": person.client}
-    values = {
-        "slug": "study",
-        "job_id": study.jobs.get().id,
-        "annotator_id": Person(study).row.id,
-        "what": "items",
-        "extension": "csv",
-        "name": next(iter(task_of(study).analyses())),
-        "uidb64": "x",
-        "token": "x",
-    }
+    roles |= {"stranger": Client(), "annotator": mine.person.client}
     for route, rule in sorted(routes(), key=lambda found: found[0] == "/sign-out/"):
-        values["lease"] = study.item_set.get().id if "preview" in route else person.offer["lease"]
-        url = re.sub(r"<(?:\w+:)?(\w+)>", lambda match: str(values[match[1]]), route)
-        for role, client in roles.items():
-            responses = [client.get(url), client.post(url, "{}", "application/json")]
-            admitted = any(not is_turned_away(response) for response in responses)
-            assert admitted == (role in ADMITS[rule]), (url, role)
-        study.leads.add(roles["lead"].user)  # One of the routes sets them.
+        assert rule in ADMITS, f"{route} states no access rule."
+        url = address(route, mine.values)
+        assert {role for role, client in roles.items() if is_admitted(client, url)} == ADMITS[rule], url
+
+
+def test_another_studys_ids_lead_nowhere_in_ones_own(files, signed_in):
+    lead = signed_in("lead")
+    mine, theirs = Furnished(files, "mine", lead.user), Furnished(files, "theirs", lead.user, releases=2)
+    tried = set()
+    for route, rule in routes():
+        client = mine.person.client if rule == "an annotator's token" else lead
+        ids = {name for name in PARAMETER.findall(route) if name.endswith(("_id", "number", "lease"))}
+        for foreign in [*({name} for name in ids), *([ids] if len(ids) > 1 else [])]:
+            swapped = {name: theirs.values[name] for name in foreign}
+            if "/preview/" in route:
+                swapped["item_id"] = theirs.item.id
+            assert not is_admitted(client, address(route, mine.values | swapped)), (route, foreign)
+            tried |= foreign
+    assert tried >= {"item_id", "guide_id", "batch_id", "assignment_id", "annotator_id", "number", "job_id"}
+
+    for do in ("open", "decide", "undo"):
+        step = {"do": do, "item": theirs.item.id, "version": 1, "decisions": [theirs.decision.id]}
+        step["reply"] = {"co_possession": "yes"}
+        assert lead.post("/studies/mine/adjudicate/step", step, "application/json").status_code in (400, 404)
+    lead.post(f"/studies/mine/items/{mine.item.id}/change", {"undo": theirs.decision.id})
+    lead.post("/studies/mine/items/review/", {"shown": theirs.candidate.id, "keep": theirs.candidate.id})
+    own_assignment = address("/studies/mine/batches/<batch_id>/assignments/<assignment_id>/", mine.values)
+    lead.post(own_assignment, {"action": "resend", "bonus": theirs.bonus.reference})
+    for row in (theirs.decision, theirs.candidate, theirs.bonus):
+        row.refresh_from_db()
+    assert (theirs.decision.undone, theirs.candidate.status, theirs.bonus.state) == (
+        None,
+        "proposed",
+        "unknown",
+    )
 
 
 def test_a_lead_sees_only_their_own_studies_and_people(files, signed_in):
@@ -70,7 +105,8 @@ def test_a_lead_sees_only_their_own_studies_and_people(files, signed_in):
     outsider = Person(files.study(slug="theirs"))
     listing = lead.get("/").text
     assert "/studies/mine/" in listing and "theirs" not in listing
-    assert lead.post(f"/studies/mine/people/{outsider.row.id}/link", {"revoke": ""}).status_code == 404
+    revoking = lead.post(f"/studies/mine/people/{outsider.row.id}/change", {"action": "revoke"})
+    assert revoking.status_code == 404
     assert outsider.next() == "1"
 
 
