@@ -135,7 +135,7 @@ class _Matcher:
         import pyarrow.compute as pc
 
         ranking, found = self.ranking, np.empty(0, np.int64)
-        for name, _, _ in ranking.specs:
+        for name, *_ in ranking.specs:
             ids = self._with_gold(Q(**{f"gold__{name}": label}))
             if name in ranking.scores.column_names and pa.types.is_string(ranking.scores[name].type):
                 same = pc.equal(ranking.scores[name], label).fill_null(False).to_numpy()

@@ -17,7 +17,7 @@ NO_WORK = {
     "empty": "This study has no items yet.",
     "paused": "This study is paused. Your answers so far are saved.",
     "closed": "This study has closed. Thank you!",
-    "consent": "Please read this before you begin.",
+    "consent": "You can take part once you have agreed to this.",
     "declined": "You chose not to take part. If you change your mind, reload this page.",
     "failed_test": "Your answers to the entry test were too far from ours to go on. Thank you for trying.",
     "stopped": "There is no more work for you in this study. Thank you for what you have done.",
