@@ -55,7 +55,7 @@ def grid(names: Sequence[str], values: Any, lettering: Callable[[float], str] = 
     size, labels = len(names), [short_label(name) for name in names]
     is_small = size <= MOST_LETTERED
     longest = max(map(len, labels))
-    is_slanted = size * longest > 24
+    is_slanted = size * longest > 32
     height = 0.6 + size * (0.42 if is_small else 0.17) + 0.055 * longest * is_slanted
     figure, axes = new_figure(height=max(height, 1.9), width=HALF_WIDTH)
     edges, shades = np.arange(size + 1) - 0.5, LinearSegmentedColormap.from_list("", SHADES)

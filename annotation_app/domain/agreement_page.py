@@ -15,7 +15,6 @@ from annotation_app.domain import agreement_charts as charts
 from annotation_app.domain import agreement_details as details
 from annotation_app.domain.reporting import NAMES, advice, coefficients, first_answers_note
 from proxy_tasks.analysis import (
-    ROWS_ON_A_PAGE,
     Block,
     Cell,
     Chart,
@@ -183,10 +182,10 @@ def _pairs(
         [names.get(first, ERASED), names.get(second, ERASED), overlap, kappa]
         for first, second, overlap, kappa in ranked[shown]
     ]
-    note = f"Lowest first, then the pairs who share fewer than {THIN_OVERLAP} items."
+    note = (
+        f"{counted(len(ranked), 'pair')}, lowest first. Any that share under {THIN_OVERLAP} items come last."
+    )
     note = note if rows else "No two of them share more than one item."
-    if len(ranked) > ROWS_ON_A_PAGE:
-        note += f" There are {len(ranked):,}."
     if len(pairs["annotators"]) < pairs["of"]:
         note += f" These are among the {len(pairs['annotators'])} busiest of {pairs['of']:,} annotators."
         note += f" The download covers {'everyone' if in_download == pairs['of'] else f'{in_download:,}'}."

@@ -44,7 +44,7 @@ def advice(question: Mapping[str, Any]) -> str:
         return (
             "One answer is not enough to go by here. Clearer instructions or more answers an item would help."
         )
-    return "It is not yet clear whether people agree well enough to draw conclusions."
+    return "It is borderline: people may or may not agree well enough to draw conclusions."
 
 
 def first_answers_note(report: Mapping[str, Any]) -> str:

@@ -98,7 +98,7 @@ def test_low_agreement_and_doubtful_annotators_ask_for_attention(files, overview
         (0.81, 0.85, 0.9, 500, "People agree well enough to rely"),
         (0.75, 0.85, 0.9, 500, "probably"),
         (0.68, 0.7, 0.72, 500, "tentative"),
-        (0.6, 0.82, 0.9, 60, "not yet clear"),
+        (0.6, 0.82, 0.9, 60, "borderline"),
         (0.3, 0.4, 0.5, 500, "not enough"),
     ],
 )
