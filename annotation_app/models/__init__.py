@@ -7,11 +7,13 @@ from annotation_app.models.batches import Assignment, Batch, Bonus, LedgerEntry,
 from annotation_app.models.decisions import Claim, Decision, ItemEvent
 from annotation_app.models.releases import Release
 from annotation_app.models.studies import Item, Queue, StoredFile, Study
+from annotation_app.models.tokens import ApiToken
 from annotation_app.models.work import Annotator, Answer, EarlierAnswer, Lease
 
 __all__ = [
     "Annotator",
     "Answer",
+    "ApiToken",
     "Assignment",
     "AuditEntry",
     "Batch",
