@@ -406,6 +406,29 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Hold",
+            fields=[
+                (
+                    "batch",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="annotation_app.batch",
+                    ),
+                ),
+                ("backup_made", models.DateTimeField()),
+                ("reached", models.BigIntegerField(null=True)),
+                ("read", models.DateTimeField(null=True)),
+                ("findings", models.JSONField(default=dict)),
+                ("confirmed", models.DateTimeField(null=True)),
+                ("contested", models.BooleanField(default=False)),
+            ],
+            options={
+                "db_table": "hold",
+            },
+        ),
+        migrations.CreateModel(
             name="Bonus",
             fields=[
                 (

@@ -58,6 +58,24 @@ class Batch(models.Model):
         return reverse("batch", args=[self.study.slug, self.id])
 
 
+class Hold(models.Model):
+    """While a batch has one, as after a restore, its marketplace is only read."""
+
+    batch = models.OneToOneField(Batch, models.CASCADE, primary_key=True)
+    backup_made = models.DateTimeField()
+    reached = models.BigIntegerField(null=True)
+    """During a reading, the last assignment whose bonuses it has read."""
+    read = models.DateTimeField(null=True)
+    findings = models.JSONField(default=dict)
+    """How many `listings`, `places` and `bonuses` the backup lacked, and how much `budget`."""
+    confirmed = models.DateTimeField(null=True)
+    contested = models.BooleanField(default=False)
+    """A confirmation was undone, because more turned up after it."""
+
+    class Meta:
+        db_table = "hold"
+
+
 class Listing(models.Model):
     """Places on a marketplace: one HIT, or one Prolific study."""
 

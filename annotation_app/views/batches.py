@@ -10,7 +10,7 @@ from django.urls import path
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from annotation_app.domain import batches, guides, ledger, markets, payments, wages
+from annotation_app.domain import batches, guides, holds, ledger, markets, payments, wages
 from annotation_app.forms.batches import PlanForm, cents
 from annotation_app.models import Assignment, Batch, Study
 from annotation_app.recruiters import RECRUITERS
@@ -84,6 +84,8 @@ def show(request: SignedIn, study: Study, batch_id: int) -> HttpResponse:
         ],
         "page": Paginator(assignments, MOST_SHOWN).get_page(request.GET.get("page")),
     }
+    if hold := holds.of(batch):
+        context |= {"hold": hold, "hold_ends": holds.last_reading_due(hold)}
     return render(request, "batches/batch.html", context)
 
 
@@ -102,6 +104,8 @@ def act(request: SignedIn, study: Study, batch_id: int) -> HttpResponse:
                 batches.set_budget(by, batch, cents(request.POST.get("amount"), "Budget"))
             case "check":
                 batches.check_now(batch)
+            case "confirm":
+                holds.confirm(by, batch)
             case "approve":
                 payments.approve_finished(by, batch)
             case state:

@@ -9,9 +9,9 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation_app.domain import background, markets, payments
+from annotation_app.domain import background, holds, markets, payments
 from annotation_app.domain.database import writing
-from annotation_app.domain.tending import bonuses, collecting, offering
+from annotation_app.domain.tending import bonuses, collecting, offering, reconciling
 from annotation_app.domain.tending.visit import Visit
 from annotation_app.models import Assignment, Batch, Bonus, Job, Study
 from annotation_app.recruiters.base import MarketError
@@ -50,7 +50,7 @@ def _tend(run: background.Run, batch: Batch) -> None:
     problems: list[str] = []
     try:
         visit = Visit(run, batch, markets.marketplace(batch), markets.terms(batch), problems)
-        for step in STEPS:
+        for step in [reconciling.read] if holds.of(batch) else STEPS:
             with visit.step():
                 step(visit)
         wait = timedelta(0) if visit.cut_short else None
@@ -77,6 +77,6 @@ def _wait(batch: Batch) -> timedelta | None:
         return SOON
     if batch.state != Batch.State.CLOSED or bonuses_in & {Bonus.State.WAITING, Bonus.State.SENT}:
         return USUALLY
-    if batch.listings.filter(ended=False).exists():
+    if batch.listings.filter(ended=False).exists() or holds.is_reading(batch):
         return USUALLY
     return RARELY if Bonus.State.UNKNOWN in bonuses_in or payments.stranded(batch).exists() else None
