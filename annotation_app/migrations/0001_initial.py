@@ -1003,6 +1003,35 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="TrainedModel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=60)),
+                ("encoder", models.CharField(max_length=500)),
+                ("targets", models.JSONField()),
+                ("weights", models.CharField(max_length=200)),
+                ("files", models.JSONField(default=dict)),
+                ("report", models.TextField()),
+                ("trained", models.DateTimeField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trained_models",
+                        to="annotation_app.study",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "trained_model",
+            },
+        ),
+        migrations.CreateModel(
             name="ApiToken",
             fields=[
                 (
@@ -1244,5 +1273,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="storedfile",
             constraint=models.UniqueConstraint(fields=("study", "kind", "name", "digest"), name="file_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="trainedmodel",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="trained_model_name"),
         ),
     ]

@@ -5,6 +5,7 @@ from annotation_app.models.audit import AuditEntry
 from annotation_app.models.background import Job, Results
 from annotation_app.models.batches import Assignment, Batch, Bonus, LedgerEntry, Listing
 from annotation_app.models.decisions import Claim, Decision, ItemEvent
+from annotation_app.models.learning import TrainedModel
 from annotation_app.models.releases import Release
 from annotation_app.models.studies import Item, Queue, StoredFile, Study
 from annotation_app.models.tokens import ApiToken
@@ -32,5 +33,6 @@ __all__ = [
     "Results",
     "StoredFile",
     "Study",
+    "TrainedModel",
     "User",
 ]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -105,13 +105,17 @@ class Encoder:
                 progress(done / total)
         return vectors
 
+    @cached_property
+    def embeddings(self) -> np.ndarray:
+        """The input vector of each piece in the vocabulary."""
+        return self._model.get_input_embeddings().weight.detach().cpu().numpy()
+
     def word_vectors(self, words: Sequence[str]) -> np.ndarray:
         """Words × the width of the input embeddings: the mean over each word's pieces, out of context."""
-        table = self._model.get_input_embeddings().weight.detach().cpu().numpy()
-        vectors = np.zeros((len(words), table.shape[1]), np.float32)
+        vectors = np.zeros((len(words), self.embeddings.shape[1]), np.float32)
         for row, word in enumerate(words):
             if pieces := self._tokenizer.encode(f" {word}", add_special_tokens=False, verbose=False):
-                vectors[row] = table[pieces].mean(axis=0)
+                vectors[row] = self.embeddings[pieces].mean(axis=0)
         return vectors
 
     def _window(self, passage: Passage) -> _Window:

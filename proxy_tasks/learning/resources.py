@@ -1,6 +1,6 @@
 """What a model may draw on while it works out its features."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,6 +31,12 @@ class Resources:
 
         The recipe and the inputs are JSON values, which together say all that a row depends on.
         """
+        found = self.cached_bytes(recipe, inputs, lambda new: map(cache.packed, compute(new)))
+        return cache.stacked(found, len(inputs))
+
+    def cached_bytes(
+        self, recipe: Any, inputs: Sequence[T], compute: Callable[[list[T]], Iterable[bytes]]
+    ) -> Iterator[bytes]:
         return cache.cached(self.cache_file, recipe, inputs, compute, self.progress)
 
     def vectors(
