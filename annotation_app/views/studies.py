@@ -68,7 +68,7 @@ def create(request: SignedIn) -> HttpResponse:
     with showing_refusal(request):
         if config := page.config():
             study = studies.create_study(config.pop("slug"), task.name, config, [request.user])
-            return redirect("items", study.slug)
+            return redirect("import", study.slug)
     return render(
         request, "studies/create.html", {"page": page, "title": task.title, "summary": task.summary}
     )
