@@ -19,7 +19,7 @@ from proxy_tasks.corpora.parquet_files import write_batches
 from proxy_tasks.corpora.workbook_writing import TooLargeForExcel
 from proxy_tasks.corpora.writing import write_file, write_table
 
-EVERY_FORMAT = (".jsonl", ".csv", ".parquet", ".xlsx")
+QUICK_FORMATS = (".jsonl", ".csv", ".parquet")
 PACKED_ALREADY = (".parquet", ".xlsx")
 
 
@@ -58,10 +58,10 @@ def write_bundle(
 def _write_tables(snapshot: Snapshot, folder: Path, omitted: list[str], progress: Progress) -> dict[str, str]:
     """Returns what each table is. A format that cannot hold one is added to `omitted`."""
     planned: list[tuple[str, Kept, Iterable[str], str]] = [
-        ("gold", snapshot.gold, EVERY_FORMAT, "The items that have gold."),
-        ("unresolved", snapshot.unresolved, EVERY_FORMAT, "The other items. They are not gold."),
-        ("answers", snapshot.answers, EVERY_FORMAT[:3], "Every answer that counts, as it was given."),
-        ("items", snapshot.items, EVERY_FORMAT[:1], "The items as imported. Sluice can import them again."),
+        ("gold", snapshot.gold, [*QUICK_FORMATS, ".xlsx"], "The items that have gold."),
+        ("unresolved", snapshot.unresolved, QUICK_FORMATS, "The other items. They are not gold."),
+        ("answers", snapshot.answers, QUICK_FORMATS, "Every answer that counts, as it was given."),
+        ("items", snapshot.items, [".jsonl"], "The items as imported. Sluice can import them again."),
     ]
     tables = [
         (name + suffix, table) for name, table, suffixes, _ in planned if table.rows for suffix in suffixes

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db.models import Count
 
@@ -14,14 +14,12 @@ from annotation_app.domain.tasks import task_of
 from annotation_app.models import Annotator, Answer, Item, Study
 from proxy_tasks.answers import AGGREGATED, SOURCES, UNANIMOUS, UNRESOLVED
 from proxy_tasks.learning.splits import SPLITS
-
-if TYPE_CHECKING:
-    from proxy_tasks.scoring import Scored
+from proxy_tasks.scoring import Scored
 
 MOST_LABELS = 100
 
 
-def of_study(study: Study, scored: "Scored", annotators: Mapping[int, str]) -> dict[str, Any]:
+def of_study(study: Study, scored: Scored, annotators: Mapping[int, str]) -> dict[str, Any]:
     everyone, counted = published(Annotator, study.id), answers.stored(study)
     simulated = set(everyone.filter(simulated=True).values_list("id", flat=True)) & annotators.keys()
     collected = counted.filter(epoch=0)
@@ -56,7 +54,7 @@ def of_study(study: Study, scored: "Scored", annotators: Mapping[int, str]) -> d
     }
 
 
-def _questions(study: Study, scored: "Scored") -> list[dict[str, Any]]:
+def _questions(study: Study, scored: Scored) -> list[dict[str, Any]]:
     task = task_of(study)
     prompts = {question.name: question.prompt for question in task.asked}
     found = []

@@ -1,11 +1,13 @@
 """A study at one moment: read in one transaction that holds nobody up, and set aside on disk."""
 
+import ctypes
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from django.db import connection
 
 from annotation_app.domain import answers as stored_answers
@@ -26,9 +28,7 @@ from proxy_tasks.corpora.spool import Spool, spooled
 from proxy_tasks.errors import InputError
 from proxy_tasks.learning.splits import Member, assign_splits, member
 from proxy_tasks.questions import Choice
-
-if TYPE_CHECKING:
-    from proxy_tasks.scoring import Scored
+from proxy_tasks.scoring import Scored, score
 
 SplitLoader = Callable[[], Mapping[str, str]]
 """Gives splits by item id. It is called after scoring, which needs the memory."""
@@ -77,6 +77,13 @@ def _one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def _give_back_memory() -> None:
+    """The allocators keep what scoring has freed, some 200 MB at a million answers."""
+    pa.default_memory_pool().release_unused()
+    with suppress(AttributeError):  # Only glibc has it.
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def take(run: Run, options: Options, earlier_splits: SplitLoader, files: ExitStack) -> Snapshot:
     """Its rows can be read for as long as `files` is open."""
     if task_of(run.study).has_rounds or run.study.reference_id or run.study.derived.exists():
@@ -95,6 +102,7 @@ class _Reader:
     def read(self, earlier_splits: SplitLoader) -> Snapshot:
         study, task = self.study, self.task
         scored, votes, annotators = self._score()
+        _give_back_memory()
         columns, entries = self._entries(scored, votes, earlier_splits())
         resolved = (one for _, one, _ in entries if one)
         splits = assign_splits(resolved, self.options.shares, self.options.seed)
@@ -118,10 +126,8 @@ class _Reader:
         found["imported_splits"] = self.imported_splits
         return Snapshot(study, gold, unresolved, answers, items, layouts, treebank, annotators, found)
 
-    def _score(self) -> tuple["Scored", dict[str, Votes], dict[int, str]]:
+    def _score(self) -> tuple[Scored, dict[str, Votes], dict[int, str]]:
         """Scored afresh, because stored results never catch up while answers keep arriving."""
-        from proxy_tasks.scoring import score
-
         study, task = self.study, self.task
         answers = stored_answers.counted(study)
         self.progress.reach("reading")
@@ -147,7 +153,7 @@ class _Reader:
         )
 
     def _entries(
-        self, scored: "Scored", votes: Mapping[str, Votes], earlier_splits: Mapping[str, str]
+        self, scored: Scored, votes: Mapping[str, Votes], earlier_splits: Mapping[str, str]
     ) -> tuple[list[str], Spool]:
         """For each item: its database id, what splitting needs of it unless it is unresolved, and its row."""
         columns, found = exporting.gold_rows(self.study, scored.table, list(votes))
