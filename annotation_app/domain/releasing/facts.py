@@ -12,7 +12,7 @@ from annotation_app.domain.gold import Cells
 from annotation_app.domain.reporting import coefficients
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Annotator, Answer, Item, Study
-from proxy_tasks.answers import AGGREGATED, SOURCES, UNANIMOUS, UNRESOLVED
+from proxy_tasks.answers import AGGREGATED, IMPORTED, SOURCES, UNANIMOUS, UNRESOLVED
 from proxy_tasks.learning.splits import SPLITS
 from proxy_tasks.scoring import Scored
 
@@ -81,11 +81,15 @@ def of_rows(study: Study, gold: Iterable[Cells], unresolved: Iterable[Cells]) ->
     names = [spec.name for spec in task_of(study).gold_specs()]
     labels: dict[str, Counter[str]] = {name: Counter() for name in names}
     sources, splits = Counter(dict.fromkeys(SOURCES, 0)), Counter(dict.fromkeys(SPLITS, 0))
-    counts = Counter(dict.fromkeys(["one_answer_items", "short_items", "simulated_items"], 0))
+    counts = Counter(
+        dict.fromkeys(["one_answer_items", "short_items", "simulated_items", "imported_items"], 0)
+    )
     for row in gold:
         sources[row["source"]] += 1
         splits[row["split"]] += 1
-        if row["source"] in (UNANIMOUS, AGGREGATED):
+        origins = {row[f"{name}_source"] for name in names}
+        counts["imported_items"] += IMPORTED in origins
+        if origins & {UNANIMOUS, AGGREGATED}:
             counts["one_answer_items"] += row["answers"] == 1
             counts["short_items"] += row["answers"] < study.redundancy
             counts["simulated_items"] += row["simulated"] > 0

@@ -40,7 +40,7 @@ def declarations(summary: Summary) -> Iterator[str]:
             yield f"A model ({question['method']}) inferred {question['name']} from the answers."
     if summary["reference"]:
         yield f"The labels draw on the reference corpus “{summary['reference']}”."
-    if imported := summary["sources"][IMPORTED]:
+    if imported := summary["imported_items"]:
         yield f"The gold of {counted(imported, 'item')} was imported, and is not the work of this study."
     if credit := " ".join(options["credit"].split()):
         yield f"Credit for the imported material: {credit.removesuffix('.')}."

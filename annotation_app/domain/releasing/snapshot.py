@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from django.db import connection
 
 from annotation_app.domain import answers as stored_answers
@@ -23,13 +22,13 @@ from annotation_app.domain.tasks import task_of
 from annotation_app.domain.workshop import StudyWorkshop
 from annotation_app.models import Annotator, Results, Study
 from proxy_tasks.analysis import GoldRow
-from proxy_tasks.answers import AGGREGATED, UNRESOLVED
+from proxy_tasks.answers import UNRESOLVED
 from proxy_tasks.corpora.spool import Spool, spooled
 from proxy_tasks.errors import InputError
 from proxy_tasks.learning.splits import Member, assign_splits, member
-from proxy_tasks.questions import Choice
 from proxy_tasks.scoring import Scored, score
 
+_M_MMAP_THRESHOLD = -3
 SplitLoader = Callable[[], Mapping[str, str]]
 """Gives splits by item id. It is called after scoring, which needs the memory."""
 
@@ -77,17 +76,17 @@ def _one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _give_back_memory() -> None:
-    """The allocators keep what scoring has freed, some 200 MB at a million answers."""
-    pa.default_memory_pool().release_unused()
-    with suppress(AttributeError):  # Only glibc has it.
-        ctypes.CDLL(None).malloc_trim(0)
+def _free_large_arrays_at_once() -> None:
+    """Left to itself, glibc keeps what scoring has freed: some 200 MB at a million answers."""
+    with suppress(AttributeError):  # Other C libraries lack it.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 def take(run: Run, options: Options, earlier_splits: SplitLoader, files: ExitStack) -> Snapshot:
     """Its rows can be read for as long as `files` is open."""
     if task_of(run.study).has_rounds or run.study.reference_id or run.study.derived.exists():
         results.settled(run.study)  # For the rounds that are due, and the studies that its labels rest on.
+    _free_large_arrays_at_once()
     with _one_moment():
         study = Study.objects.select_related("queue").get(id=run.study.id)
         return _Reader(run, study, options, files).read(earlier_splits)
@@ -102,7 +101,6 @@ class _Reader:
     def read(self, earlier_splits: SplitLoader) -> Snapshot:
         study, task = self.study, self.task
         scored, votes, annotators = self._score()
-        _give_back_memory()
         columns, entries = self._entries(scored, votes, earlier_splits())
         resolved = (one for _, one, _ in entries if one)
         splits = assign_splits(resolved, self.options.shares, self.options.seed)
@@ -144,13 +142,9 @@ class _Reader:
             while column in taken:  # Another question may have that name.
                 column += "_"
             votes[column] = Votes(question.ratings(answers.to(question.columns)))
-        heard = set(np.unique(answers.annotators).tolist())
+        pseudonyms = dict(everyone.values_list("id", "pseudonym"))
         self.progress.reach("scoring")
-        return (
-            scored,
-            votes,
-            {one: name for one, name in everyone.values_list("id", "pseudonym") if one in heard},
-        )
+        return scored, votes, {one: pseudonyms[one] for one in np.unique(answers.annotators).tolist()}
 
     def _entries(
         self, scored: Scored, votes: Mapping[str, Votes], earlier_splits: Mapping[str, str]
@@ -159,13 +153,12 @@ class _Reader:
         columns, found = exporting.gold_rows(self.study, scored.table, list(votes))
         specs, group_by = self.task.gold_specs(), self.options.grouping(self.study)
         balanced = [spec.name for spec in specs if spec.required] or [spec.name for spec in specs]
-        choices = [one for one in self.task.questions() if isinstance(one, Choice) and one.required]
 
         def entry(item_id: int, cells: Cells, row: Cells) -> tuple[int, Member | None, Cells]:
             row |= {column: counts.of(item_id) for column, counts in votes.items()}
-            for choice in choices:  # A task may mark an open vote with a word that is none of its options.
-                if row.get(f"{choice.name}_source") == AGGREGATED and row[choice.name] not in choice.exact:
-                    row |= {choice.name: None, f"{choice.name}_source": UNRESOLVED, "source": UNRESOLVED}
+            for spec in specs:  # A task may have a word of its own for an open vote.
+                if row[f"{spec.name}_source"] == UNRESOLVED:
+                    row[spec.name] = None
             if row["source"] == UNRESOLVED:
                 return item_id, None, row
             one = member(cells, {name: row.get(name) for name in balanced}, group_by)
