@@ -52,6 +52,7 @@ def test_only_the_ledger_still_names_an_erased_worker(paid, files, answers):
     with pytest.raises(InputError, match=WORKER):
         files.load(imported, "answers", f"item,{WORKER}\n1,no such label\n")
     pseudonyms = [paid.annotator.pseudonym, *(people.pseudonym(one.id, WORKER) for one in (imported, tagged))]
+    results.up_to_date(study)
     outcomes = erasure.erase(None, pseudonyms[0], answers=answers)
     assert [outcome.study for outcome in outcomes] == [study, imported, tagged]
     assert tables_holding(WORKER) == {"ledger"} and not any(map(tables_holding, pseudonyms))

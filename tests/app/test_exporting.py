@@ -1,8 +1,11 @@
-import pytest
+import io
+import json
 
-from annotation_app.domain import exporting, importing
-from proxy_tasks.corpora.files import extension
-from proxy_tasks.corpora.writing import write_file, write_table
+import pytest
+from django.core.management import call_command
+
+from annotation_app.domain import importing
+from proxy_tasks.corpora.writing import write_table
 from tests.app.builders import Person, rows
 
 AWKWARD = ["=1+1", "'quoted", "two\r\nlines", '"open', " padded  ", "NA", "😀 שלום", "-5", "a,b;c\td"]
@@ -57,10 +60,12 @@ def test_exports_import_again_unchanged_here_and_in_a_new_study(files, suffix):
     assert rows(study, "items") == items
     for what in ("items", "answers"):
         path = files.folder / f"{what}{suffix}"
-        exported = exporting.export_file(None, study, what, extension(path))
-        write_file(path, exported.content)
+        printed = io.StringIO()
+        call_command("export", "study", "--what", what, "-o", str(path), "--json", stdout=printed)
         again = importing.import_files(study, what, [path])
-        assert {name: n for name, n in again.items() if n} == {f"{what}_known": exported.rows.count}
+        assert {name: n for name, n in again.items() if n} == {
+            f"{what}_known": json.loads(printed.getvalue())["rows"]
+        }
         importing.import_files(copy, what, [path])
         assert rows(copy, what) == rows(study, what)
     assert rows(copy, "gold") == rows(study, "gold")

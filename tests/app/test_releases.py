@@ -197,6 +197,23 @@ def test_hostile_text_stays_text_in_the_card_the_spreadsheets_and_the_pages(file
     assert rows(copy, "gold") == rows(study, "gold")
 
 
+def test_an_open_vote_keeps_an_item_from_the_gold_only_if_its_question_is_required(files):
+    study = files.study(2, task="situations")
+    votes = "1,p,STATE,STATIVE\n1,q,STATE,DYNAMIC\n2,p,STATE,STATIVE\n2,q,EVENT,STATIVE\n"
+    files.load(study, "answers", f"item,annotator,situation_type,aspectual_class\n{votes}")
+    made = release(study)
+    found = [(row["situation_type"], row["aspectual_class"], row["source"]) for row in lines(made, "gold")]
+    assert found == [("STATE", None, "unanimous")] and lines(made, "unresolved")[0]["situation_type"] is None
+
+
+def test_an_imported_treebank_is_released_with_its_gold(files):
+    study = files.study(0, task="supersense")
+    words = ["1 Sit sit VERB _ _ 0 root _ _", "2 on on ADP _ _ 3 case _ _", "3 it it PRON _ _ 1 obl _ _"]
+    files.load(study, "items", "# sent_id = s\n" + "\n".join(words).replace(" ", "\t") + "\n\n", "a.conllu")
+    files.load(study, "answers", "item,annotator,supersense\ns:2,p,Locus\n")
+    assert b"p.Locus" in content(release(study), "gold.conllulex").splitlines()[-3]
+
+
 def test_a_table_too_large_for_excel_is_left_out_and_the_card_says_so(files):
     study = files.study(0)
     files.load(study, "items", f"id,text\n1,{'x' * 40_000}\n")

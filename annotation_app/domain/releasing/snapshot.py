@@ -1,7 +1,7 @@
 """A study at one moment: read in one transaction that holds nobody up, and set aside on disk."""
 
 import ctypes
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from annotation_app.domain import answers as stored_answers
 from annotation_app.domain import exporting, results
 from annotation_app.domain.background import Run
 from annotation_app.domain.database import published
-from annotation_app.domain.gold import Cells, gold_cells
+from annotation_app.domain.gold import PRECEDENCE, Cells, gold_cells
 from annotation_app.domain.releasing import facts
 from annotation_app.domain.releasing.options import Options
 from annotation_app.domain.releasing.progress import Progress
@@ -27,6 +27,7 @@ from proxy_tasks.corpora.spool import Spool, spooled
 from proxy_tasks.errors import InputError
 from proxy_tasks.learning.splits import Member, assign_splits, member
 from proxy_tasks.scoring import Scored, score
+from proxy_tasks.task import GoldSpec
 
 _M_MMAP_THRESHOLD = -3
 SplitLoader = Callable[[], Mapping[str, str]]
@@ -90,6 +91,18 @@ def take(run: Run, options: Options, earlier_splits: SplitLoader, files: ExitSta
     with _one_moment():
         study = Study.objects.select_related("queue").get(id=run.study.id)
         return _Reader(run, study, options, files).read(earlier_splits)
+
+
+def _empty_open_labels(specs: Sequence[GoldSpec], row: Cells) -> None:
+    """A task may have a word for an open vote. That is no label, and in an optional question no obstacle."""
+    sources = set()
+    for spec in specs:
+        source = row[f"{spec.name}_source"]
+        if source == UNRESOLVED:
+            row[spec.name] = None
+        if spec.required or source != UNRESOLVED:
+            sources.add(source)
+    row["source"] = min(sources, key=PRECEDENCE.index, default=UNRESOLVED)
 
 
 class _Reader:
@@ -156,9 +169,7 @@ class _Reader:
 
         def entry(item_id: int, cells: Cells, row: Cells) -> tuple[int, Member | None, Cells]:
             row |= {column: counts.of(item_id) for column, counts in votes.items()}
-            for spec in specs:  # A task may have a word of its own for an open vote.
-                if row[f"{spec.name}_source"] == UNRESOLVED:
-                    row[spec.name] = None
+            _empty_open_labels(specs, row)
             if row["source"] == UNRESOLVED:
                 return item_id, None, row
             one = member(cells, {name: row.get(name) for name in balanced}, group_by)
