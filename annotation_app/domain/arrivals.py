@@ -5,10 +5,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotation_app.domain import annotating, ledger, markets, payments, people, standing
+from annotation_app.domain import annotating, ledger, markets, payments, people, slots, standing
 from annotation_app.domain.gold import active_items
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Assignment, Batch, Listing
+from annotation_app.models import Assignment, Batch, Lease, Listing
 from annotation_app.recruiters.base import Arrival, Busy, Refused
 from proxy_tasks.errors import InputError
 
@@ -44,10 +44,12 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
     with ledger.locked(batch) as queue:
         if listing and (lapsed := retaken.first()):
             lapsed.state = Assignment.State.FINISHED if lapsed.finished else Assignment.State.WORKING
-            lapsed.retaken = timezone.now()
             lapsed.save()
             standing.review(queue, lapsed.answer_set.all())
+        theirs.update(retaken=timezone.now())
         assignment = theirs.first()
+        if listing and not assignment:
+            _limit_unconfirmed(queue, listing)
         if not assignment and not listing:
             _check_room(batch)
         annotator = people.admit(batch.study, f"{batch.recruiter}:{arrival.worker}")
@@ -71,6 +73,18 @@ def _listing(batch: Batch, arrival: Arrival) -> Listing:
     if listing.ended:
         raise InputError(ENDED)
     return listing
+
+
+def _limit_unconfirmed(queue: slots.LockedQueue, listing: Listing) -> None:
+    """Mechanical Turk's ids can be invented. Twice the places leaves room for those who return a HIT."""
+    unconfirmed = listing.assignments.filter(state__in=[Assignment.State.WORKING, Assignment.State.FINISHED])
+    if unconfirmed.count() < 2 * listing.places:
+        return
+    idle = unconfirmed.filter(answered=0).order_by("id").first()
+    if not idle:
+        raise InputError("Too many people have this assignment open. Please return it, or try again later.")
+    unconfirmed.filter(id=idle.id).update(state=Assignment.State.LAPSED)
+    queue.release(Lease.objects.filter(id=idle.last_lease or 0))
 
 
 def _check_room(batch: Batch) -> None:

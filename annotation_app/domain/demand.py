@@ -17,9 +17,12 @@ class Demand(NamedTuple):
 
 
 def of_study(study_id: int, most_items: int | None = None) -> Demand:
-    tail = Queue.objects.values_list("tail", flat=True).get(study_id=study_id)
-    wanting = Item.objects.filter(study_id=study_id, free__gt=0, seq__lte=tail).order_by("seq")[:most_items]
-    found = wanting.aggregate(
+    """It leaves out items that person after person skips, or recruiting for them would never end."""
+    tail, redundancy = Queue.objects.values_list("tail", "study__redundancy").get(study_id=study_id)
+    skips = Lease.objects.filter(study_id=study_id, state="skipped").values("item_id").annotate(n=Count("id"))
+    shunned = skips.filter(n__gte=redundancy + 2).values("item_id")
+    wanting = Item.objects.filter(study_id=study_id, free__gt=0, seq__lte=tail).exclude(id__in=shunned)
+    found = wanting.order_by("seq")[:most_items].aggregate(
         answers=Sum("free", default=0), items=Count("id"), people=Max("free", default=0)
     )
     return Demand(**found)
@@ -38,6 +41,12 @@ def assignments(demand: Demand, each: float, at_work: tuple[int, ...] = ()) -> i
         return 0
     answers = demand.answers - sum(min(left, demand.items) for left in at_work)
     return max(math.ceil(answers / max(min(each, demand.items), 1)), demand.people - len(at_work), 0)
+
+
+def is_covered(batch: Batch) -> bool:
+    """Whether those at work will give every answer that is wanted, so that one more person would be waste."""
+    working = at_work(batch)
+    return bool(working) and not assignments(of_study(batch.study_id, sum(working) + 1), 1, working)
 
 
 def at_work(batch: Batch) -> tuple[int, ...]:

@@ -10,12 +10,13 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation_app.domain import audit, slots
 from annotation_app.domain.database import published
-from annotation_app.models import Answer, Item, Lease, Study, User
+from annotation_app.models import Annotator, Answer, Item, Lease, Study, User
 from proxy_tasks import expectations
 from proxy_tasks.task import Task
 
 # Someone is stopped once a person at the pass mark would do as badly less often than this.
 UNLIKELY = 0.05
+FAILURES = Annotator.Stop.FAILED_TEST, Annotator.Stop.FAILED_CHECKS
 TRAINING = Item.Status.PRACTICE, Item.Status.TEST
 
 
@@ -39,7 +40,21 @@ def retire(by: User | None, item: Item) -> None:
     with slots.locked(item.study_id):
         if of_study(item.study_id).filter(id=item.id).update(status=Item.Status.DROPPED):
             item.lease_set.filter(state="held").update(state="expired")
+            judge_again(item.study)
             audit.record(by, item.study, "retired", f"The {item.status} item {item.key}")
+
+
+def judge_again(study: Study) -> None:
+    """Let go on whoever would not be stopped by the guides and the pass mark as they now are."""
+    stopped = dict(study.annotator_set.filter(stopped__in=FAILURES).values_list("id", "stopped"))
+    scores = check_scores(study.id, stopped)
+    for person, reason in stopped.items():
+        if reason == Annotator.Stop.FAILED_TEST:
+            passes = passes_test(study.id, person, study.pass_mark)
+        else:
+            passes = not fails_too_often(*scores.get(person, (0, 0)), study.pass_mark)
+        if passes:
+            Annotator.objects.filter(id=person).update(stopped="")
 
 
 def ahead(study_id: int, annotator_id: int, *uses: str) -> QuerySet[Item]:

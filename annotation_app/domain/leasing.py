@@ -81,6 +81,7 @@ class Turn:
     """0 if the study has no checks."""
     pass_mark: int
     is_adaptive: bool
+    missed_check: bool = False
 
     def own_lease(self, lease_id: int) -> OwnLease:
         sql = """SELECT state, started, item_id, status, text, fields
@@ -133,6 +134,7 @@ class Turn:
         if not (inserted and counts):
             self.queue.recount([lease.item_id])
         if passed is False and lease.item_status == Item.Status.CHECK:
+            self.missed_check = True
             self.judge_checks()
         return "counted" if counts else "surplus"
 
@@ -172,12 +174,14 @@ class Turn:
             return self.leave("complete")
         if self.study_state == Study.State.CLOSED:
             return self.leave("closed")
-        if self.excluded or self.stopped in (Annotator.Stop.FAILED_TEST, Annotator.Stop.FAILED_CHECKS):
+        if self.excluded or self.stopped in guides.FAILURES:
             return self.leave("failed_test" if self.stopped == Annotator.Stop.FAILED_TEST else "stopped")
         if offer := self._resume():
             return offer
-        if self.study_state == Study.State.PAUSED:
+        if self.study_state == Study.State.PAUSED and not (self.share and self.share.answered):
             return self.leave("paused")
+        if self.share and self.share.is_needless() and not _expire(self.queue):
+            return self.leave("waiting")
         if offer := self._take() or (self._take() if _expire(self.queue) else None):
             return offer
         if not self.queue.item_count:
@@ -219,7 +223,10 @@ class Turn:
             return reply
         item_id, seq, text, fields = row
         is_due = self.check_every and guides.is_check_turn(self.annotator_id, self.turns, self.check_every)
-        if is_due and (check := guides.pick_check(queue, self.annotator_id)):
+        # An assignment holds too few checks to judge by, unless a miss brings another.
+        if (is_due or (self.missed_check and self.share)) and (
+            check := guides.pick_check(queue, self.annotator_id)
+        ):
             (item_id, text, fields), seq = check, self.cursor_seq
         else:
             self.claim(item_id)

@@ -16,7 +16,7 @@ MAY_NOT_SPEND = "You may not spend money. An admin can allow it, on the Accounts
 MOST_BONUS, LONGEST_REASON = 500_00, 450
 DOUBTFUL = Bonus.State.UNKNOWN, Bonus.State.REFUSED
 UNCOMPENSATED = ~Exists(Bonus.objects.filter(in_place_of=OuterRef("id")).exclude(state=Bonus.State.CANCELLED))
-EARNED = Q(UNCOMPENSATED, state=State.SUBMITTED, finished__isnull=False)
+EARNED = Q(UNCOMPENSATED, state=State.SUBMITTED, finished__isnull=False, doubt="")
 """Work that was finished here, has been submitted, and has not been paid in another way."""
 
 
@@ -46,7 +46,7 @@ def unpaid(batch: Batch) -> QuerySet[Assignment]:
 
 def stranded(batch: Batch) -> QuerySet[Assignment]:
     """Work that was finished here, and that the marketplace will not pay for."""
-    return unpaid(batch).filter(finished__isnull=False, dismissed=False)
+    return unpaid(batch).filter(Q(finished__isnull=False) | Q(answered__gte=batch.items), dismissed=False)
 
 
 def count_waiting(batch: Batch) -> int:
@@ -67,9 +67,12 @@ def approve(by: User | None, assignment: Assignment) -> None:
         if assignment.state != State.SUBMITTED and not overrides:
             raise InputError(f"This assignment is {assignment.state}, so it cannot be approved.")
         listing = Listing.objects.get(assignments=assignment)
-        if listing.ended:
-            ledger.reserve(batch, batch.place_cost, "For work that had been rejected")
-            listing.ended, listing.reserved = False, batch.place_cost
+        owed = listing.assignments.filter(
+            Q(id=assignment.id) | Q(state=State.SUBMITTED) | Q(verdict=Assignment.Verdict.APPROVE)
+        )
+        if (lacking := owed.count() * batch.place_cost - listing.reserved) > 0:  # The listing had ended.
+            ledger.reserve(batch, lacking, "For work that had been rejected")
+            listing.ended, listing.reserved = False, listing.reserved + lacking
             listing.save()
         _give_verdict(by, assignment, Assignment.Verdict.APPROVE, "")
 

@@ -122,7 +122,8 @@ def set_excluded(by: User | None, annotator: Annotator, excluded: bool) -> None:
 
 def let_continue(by: User | None, annotator: Annotator) -> None:
     """Overrule the entry test or the checks for one person."""
-    failures = Annotator.Stop.FAILED_TEST, Annotator.Stop.FAILED_CHECKS
     with slots.locked(annotator.study_id):
-        if Annotator.objects.filter(id=annotator.id, stopped__in=failures).update(stopped="", trusted=True):
+        if Annotator.objects.filter(id=annotator.id, stopped__in=guides.FAILURES).update(
+            stopped="", trusted=True
+        ):
             audit.record(by, annotator.study, "let continue", annotator.pseudonym)

@@ -11,6 +11,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from annotation_app.domain.database import BATCH, writing
 from annotation_app.models import Answer, Item, Lease, Study
@@ -46,7 +47,7 @@ class LockedQueue:
     def mark_changed(self) -> None:
         self.run("UPDATE queue SET revision = revision + 1 WHERE study_id = %s", self.study_id)
 
-    def recount(self, item_ids: Collection[int]) -> None:
+    def recount(self, item_ids: Collection[int], *, even_if_closed: bool = False) -> None:
         """Set these items' free slots from their answers and leases. Takes up to `BATCH` items."""
         rows = self.run(
             f"""SELECT item.id, item.free, item.epoch, study.state,
@@ -65,7 +66,7 @@ class LockedQueue:
         reopened, in_place = [], []
         for item_id, was_free, epoch, state, wanted, held, has_surplus in rows:
             free = wanted - held
-            if free > 0 and has_surplus and state != Study.State.CLOSED:
+            if free > 0 and has_surplus and (even_if_closed or state != Study.State.CLOSED):
                 free -= self._count_surplus(item_id, free)
             if free < 0 and held:  # Fewer answers are wanted than when these leases were given.
                 leases = Lease.objects.filter(item_id=item_id, state="held").order_by("-id")
@@ -91,7 +92,9 @@ class LockedQueue:
         """A slot goes to an answer already given before anyone is asked for another."""
         waiting = Answer.objects.filter(item_id=item_id, surplus=True, aside="", epoch__lte=self.epoch)
         self.mark_changed()
-        return Answer.objects.filter(id__in=waiting.order_by("id").values("id")[:slots]).update(surplus=False)
+        return Answer.objects.filter(id__in=waiting.order_by("id").values("id")[:slots]).update(
+            surplus=False, moved=timezone.now()
+        )
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Setting answers aside and bringing them back. Nothing here deletes one."""
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.utils import timezone
 
 from annotation_app.domain import slots
 from annotation_app.domain.database import BATCH
@@ -16,12 +17,24 @@ def review(queue: slots.LockedQueue, answers: QuerySet[Answer]) -> None:
     for reason, pairs in by_reason.items():
         for start in range(0, len(pairs), BATCH):
             ids, item_ids = zip(*pairs[start : start + BATCH], strict=True)
-            # One that was given here comes back as surplus, and counts again if its slot is still free.
-            surplus = F("surplus") if reason else Q(surplus=True) | Q(epoch=0)
-            Answer.objects.filter(id__in=ids).update(aside=reason, surplus=surplus)
-            queue.recount(set(item_ids))
+            changing = Answer.objects.filter(id__in=ids)
+            if reason:
+                changing.filter(aside="").update(moved=timezone.now())
+                changing.update(aside=reason)
+            else:
+                _bring_back(changing)
+            queue.recount(set(item_ids), even_if_closed=not reason)
     if by_reason:
         queue.mark_changed()
+
+
+def _bring_back(answers: QuerySet[Answer]) -> None:
+    """One that was given here returns as surplus if another has taken its place since."""
+    since = Q(created__gt=OuterRef("moved")) | Q(moved__gt=OuterRef("moved"))
+    successors = Answer.objects.filter(since, item_id=OuterRef("item_id"), aside="", surplus=False)
+    replaced = list(answers.filter(Exists(successors), epoch=0).values_list("id", flat=True))
+    Answer.objects.filter(id__in=replaced).update(surplus=True)
+    answers.update(aside="", moved=None)
 
 
 def _reason() -> Case:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from annotation_app.domain import adaptive, audit, background, meaning, slots
+from annotation_app.domain import adaptive, audit, background, guides, meaning, slots
 from annotation_app.domain.database import writing
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Queue, Study, User
@@ -112,6 +112,8 @@ def update_study(study: Study, config: Mapping[str, Any], *, by: User | None = N
         if changes := _describe_changes(before, configuration(study)):
             audit.record(by, study, "changed settings", changes)
         study.save(update_fields=[*OPTIONS, "settings", "consent_changed"])
+        if study.pass_mark != before["pass_mark"]:
+            guides.judge_again(study)
         if (study.redundancy, study.most_answers) != wanted:
             background.enqueue(study, background.RECOUNT)
 

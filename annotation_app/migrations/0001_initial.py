@@ -373,6 +373,7 @@ class Migration(migrations.Migration):
                 ("retaken", models.DateTimeField(null=True)),
                 ("finished", models.DateTimeField(null=True)),
                 ("ending", models.CharField(blank=True, max_length=20)),
+                ("doubt", models.CharField(blank=True, max_length=100)),
                 (
                     "verdict",
                     models.CharField(
@@ -515,6 +516,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("moved", models.DateTimeField(null=True)),
                 ("passed", models.BooleanField(null=True)),
                 ("seconds", models.FloatField(null=True)),
                 ("created", models.DateTimeField()),

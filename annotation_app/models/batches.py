@@ -127,10 +127,12 @@ class Assignment(models.Model):
     last_lease = models.BigIntegerField(null=True)
     started = models.DateTimeField()
     retaken = models.DateTimeField(null=True)
-    """When the same worker accepted it again, after it had lapsed."""
+    """When they last came back to it. They may have returned it and accepted it again."""
     finished = models.DateTimeField(null=True)
     ending = models.CharField(max_length=20, blank=True)
     """Why it finished: it was complete, or there was no more work for them."""
+    doubt = models.CharField(max_length=100, blank=True)
+    """Why a short assignment waits for a lead, if it does."""
     verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
     """What a lead decided, until the marketplace has it."""
     feedback = models.CharField(max_length=1000, blank=True)

@@ -75,6 +75,8 @@ class Answer(ImportableRow):
     """It came when the item had no slot for it, and does not count."""
     aside = models.CharField(max_length=10, choices=Aside, db_default="")
     """Any other reason why it does not count."""
+    moved = models.DateTimeField(null=True)
+    """When it was set aside, or given a slot that had come free."""
     passed = models.BooleanField(null=True)
     """For a guide, whether it was the expected answer."""
     assignment = models.ForeignKey("Assignment", models.SET_NULL, null=True, db_index=False)

@@ -65,7 +65,9 @@ def _passages(stretch: list[_Placed]) -> Iterator[Passage]:
         text += stretch[-1].after[:LEAD_OUT_CHARACTERS].rsplit(" ", 1)[0]
     for clause, start in zip(stretch, starts, strict=True):
         moved = [span and (span[0] + start, span[1] + start) for span in clause.spans]
-        yield Passage(text, [span if span and span[0] >= 0 and span[1] <= len(text) else None for span in moved])
+        yield Passage(
+            text, [span if span and span[0] >= 0 and span[1] <= len(text) else None for span in moved]
+        )
 
 
 def _ends_sentence(text: str) -> bool:

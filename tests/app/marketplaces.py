@@ -3,6 +3,7 @@
 import json
 from datetime import timedelta
 
+import pytest
 from django.test import Client
 from django.utils import timezone
 
@@ -10,6 +11,9 @@ from annotation_app.domain import background, batches, markets, results
 from annotation_app.models import LedgerEntry
 from tests.app.builders import Person
 
+on_mturk = pytest.mark.parametrize("world", ["mturk"], indirect=True)
+on_prolific = pytest.mark.parametrize("world", ["prolific"], indirect=True)
+HOUR = 3600
 PLAN = {
     "title": "Label sentences",
     "description": "Easy.",

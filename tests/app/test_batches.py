@@ -11,11 +11,7 @@ from annotation_app.domain import accounts, batches, ledger, markets, payments, 
 from annotation_app.models import Answer, Assignment, Bonus, Item, Lease
 from proxy_tasks.errors import InputError
 from tests.app.builders import rows
-from tests.app.marketplaces import PLAN, Worker, join
-
-on_mturk = pytest.mark.parametrize("world", ["mturk"], indirect=True)
-on_prolific = pytest.mark.parametrize("world", ["prolific"], indirect=True)
-HOUR = 3600
+from tests.app.marketplaces import HOUR, PLAN, Worker, join, on_mturk
 
 
 def places(world):

@@ -85,7 +85,7 @@ def test_someone_who_fails_too_many_checks_is_stopped_and_keeps_their_answers(fi
     assert len(rows(study, "answers")) == len(seen) - 3
     assert guides.check_scores(study.id, [careless.row.id]) == {careless.row.id: (0, 3)}
     guides.retire(None, Item.objects.get(key=seen[-1]))
-    assert guides.check_scores(study.id, [careless.row.id]) == {careless.row.id: (0, 2)}
+    assert guides.check_scores(study.id, [careless.row.id]) == {careless.row.id: (0, 2)} and careless.next()
 
 
 @pytest.mark.parametrize(("accuracy", "least", "most"), [(0.85, 0, 0.02), (0.25, 0.98, 1)])
@@ -152,6 +152,24 @@ def test_excluding_someone_reopens_their_items_and_can_be_undone(files):
         AuditEntry.objects.filter(action__in=["excluded", "included"], detail=suspect.row.pseudonym).count()
         == 2
     )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda study: studies.set_state(study, "closed"),
+        lambda study: studies.update_study(study, {"redundancy": 1}),
+    ],
+)
+def test_undoing_an_exclusion_brings_back_every_answer_that_nobody_replaced(files, change):
+    study = files.study(3, redundancy=2)
+    crowd = Person(study), Person(study)
+    assert [len(person.finish()) for person in crowd] == [3, 3]
+    change(study)
+    for excluded in (True, False):
+        for person in crowd:
+            quality.set_excluded(None, person.row, excluded)
+        assert len(rows(study, "answers")) == (0 if excluded else 6)
 
 
 def test_figures_single_out_the_straight_liner_the_guesser_and_the_script(files, signed_in):
