@@ -29,7 +29,7 @@ SIZES = (10_000, 1_000_000)
 LABELS = ["state", "event", "habit", "generic"]
 WORDS = "the a river council child engine market winter letter garden pilot museum quiet old near".split()  # noqa: SIM905
 ANNOTATORS, SECONDS, MOST_CYCLES = 16, 10, 1000
-PAGES = {"Overview": "", "Items": "items/", "People": "people/"}
+PAGES = {"Overview": "", "Items": "items/", "People": "people/", "Agreement": "agreement/"}
 Figure = tuple[str, float]
 
 

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +51,7 @@ class StudyWorkshop:
         if existing := self.derived(task):
             return existing
         source, stem = self.study, f"{self.study.slug[:40]}-{purpose}"
-        slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
-        slug = next(slug for slug in slugs if not Study.objects.filter(slug__iexact=slug).exists())
+        slug = studies.free_slug(stem)
         config = {"title": f"{source.title[:150]}: {purpose}", **config}
         if source.reference and task_type(task).reference_task:
             config["reference"] = source.reference.slug

@@ -21,7 +21,7 @@ def quality(request: SignedIn, study: Study) -> HttpResponse:
     form, task = QualityForm(request.POST or None, study), task_of(study)
     with showing_refusal(request):
         if form.is_valid():
-            studies.update_study(study, form.cleaned_data)
+            studies.update_study(study, form.cleaned_data, by=request.user)
             messages.success(request, "Saved.")
             return redirect("quality", study.slug)
     page = Paginator(guides.with_scores(study), 100).get_page(request.GET.get("page"))

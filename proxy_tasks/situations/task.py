@@ -61,7 +61,7 @@ class ClauseTask(Task, kw_only=True):
     def analyses(self) -> dict[str, Analysis]:
         return {
             "types": Analysis("Types", types_page),
-            "agreement": Analysis("Agreement", agreement_page),
+            "agreement": Analysis("Type agreement", agreement_page),
         }
 
 

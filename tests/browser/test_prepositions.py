@@ -59,16 +59,18 @@ class Lead:
         self.page, slug = page, f"prep-{task}"
         site.run("create_study", slug, "--task", task, *options)
         site.sign_in(page, f"{slug}-lead")
-        page.goto(f"{site.url}/studies/{slug}/items/")
+        page.goto(f"{site.url}/studies/{slug}/import/")
         page.get_by_label("Files", exact=True).set_input_files(
             site.write(f"{slug}.conllu", treebank(*sentences))
         )
+        page.get_by_role("button", name="Upload").click()
         page.get_by_role("button", name="Import", exact=True).click()
         expect(page.get_by_text(f"{len(sentences)} items added")).to_be_visible()
 
-    def open(self, tab):
-        with self.page.expect_navigation():
-            self.page.get_by_role("navigation", name="Study").get_by_role("link", name=tab).click()
+    def open(self, *tabs):
+        for tab in tabs:
+            with self.page.expect_navigation():
+                self.page.get_by_role("navigation", name="Study").get_by_role("link", name=tab).click()
 
     def invite(self, count):
         self.open("People")
@@ -78,7 +80,7 @@ class Lead:
 
     def act(self, title):
         """Run an action, and go to the study that it leads to."""
-        self.open("Actions")
+        self.open("Gold", "Actions")
         self.page.get_by_role("button", name=title).click()
         onward = self.page.get_by_role("link", name="Open that study")
         onward.wait_for()
@@ -87,10 +89,10 @@ class Lead:
 
     def read_results(self, tab, words):
         """Results pages show the latest scoring, which the worker may still be catching up with."""
-        wait_until(lambda: self.open(tab) or self.page.get_by_text(words).count(), words, 60)
+        wait_until(lambda: self.open("Results", tab) or self.page.get_by_text(words).count(), words, 60)
 
     def download(self, format_name):
-        self.open("Export")
+        self.open("Gold", "Export")
         with self.page.expect_download() as download:
             self.page.get_by_role("link", name=f"Gold labels and scores as {format_name}").click()
         return download.value.path().read_text("utf-8").splitlines()
