@@ -193,7 +193,11 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     def targets(self) -> list[Target]:
         """The gold that models learn: by default, every single label and every score."""
         return [
-            Target(question.name, is_score=isinstance(question, Judgement | Scale))
+            Target(
+                question.name,
+                isinstance(question, Judgement | Scale),
+                is_log_odds=isinstance(question, Judgement),
+            )
             for question in self.questions()
             if isinstance(question, Labelled | Duration | Judgement | Scale)
         ]
@@ -201,6 +205,10 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     def models(self) -> list[Model]:
         """Best first: the first that is installed is the default. Of two with one name, the first counts."""
         return shared_models()
+
+    def chosen_encoder(self) -> str:
+        """The encoder that its settings name, if they name one."""
+        return ""
 
     def actions(self) -> list[type[Action]]:
         return []

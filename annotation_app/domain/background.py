@@ -45,7 +45,13 @@ ACT = Kind("act", "Action", "actions", "actions.run_action")
 RECRUIT = Kind("recruit", "Bring the batches up to date", "money", "tending.tend_study")
 COPY = Kind("copy", "Copy the items", "items", "copying.run_copy")
 RELEASE = Kind("release", "Make a release", "releases", "releasing.making.run_release")
-KINDS = {kind.name: kind for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT, COPY, RELEASE)}
+TRAIN = Kind("train", "Train a model", "models", "learning.training.run_training")
+PREDICT = Kind("predict", "Label the items", "models", "learning.predicting.run_prediction")
+PRIORITIZE = Kind("prioritize", "Put the items in order", "models", "learning.predicting.run_prioritizing")
+KINDS = {
+    kind.name: kind
+    for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT, COPY, RELEASE, TRAIN, PREDICT, PRIORITIZE)
+}
 
 
 class Superseded(Exception):

@@ -25,4 +25,4 @@ class TrainedModel(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="trained_model_name")]
 
     def get_absolute_url(self) -> str:
-        return reverse("model", args=[self.study.slug, self.name])
+        return f"{reverse('model', args=[self.study.slug])}?model={self.name}"

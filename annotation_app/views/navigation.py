@@ -30,7 +30,7 @@ def pages_by_tab(study: Study) -> dict[str, list[Page]]:
         "Overview": [("Overview", "study")],
         "Items": [("Browse", "items"), ("Import", "import")],
         "People": [("Annotators", "people"), ("Quality", "quality"), ("Recruit", "batches")],
-        "Results": [("Agreement", "agreement"), *analyses],
+        "Results": [("Agreement", "agreement"), *analyses, ("Models", "models")],
         "Gold": [("Adjudicate", "adjudicate"), *actions, ("Releases", "releases"), ("Export", "exports")],
         "Settings": [("General", "settings"), ("Audit log", "audit")],
     }

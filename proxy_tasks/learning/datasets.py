@@ -1,6 +1,7 @@
 """From a study's items and gold to a sample with its splits."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from proxy_tasks.errors import InputError
 from proxy_tasks.learning.model import Model
 from proxy_tasks.learning.resources import Resources
-from proxy_tasks.learning.samples import NO_LABEL, Cells, Rows, Sample, Target, objects
-from proxy_tasks.learning.splits import document_column, group_name
-from proxy_tasks.learning.trial import Round, Trial, cross_validation
+from proxy_tasks.learning.samples import NO_LABEL, Cells, Sample, Target, objects
+from proxy_tasks.learning.splits import SPLITS, document_column, group_name
+from proxy_tasks.learning.trial import TOO_FEW, Round, Trial, cross_validation
 
 FEWEST_ITEMS = 5
 """A target with less gold than this is left out."""
@@ -66,10 +67,14 @@ def prepare(
     sample = unlabelled_sample(model, targets, [one.cells for one in kept], resources)
     for target in targets:
         sample.gold[target.name] = _coded(target, [_usable(target, one.gold) for one in kept])
-    if "test" not in with_gold:
-        return Trial(sample, cross_validation(sample.documents))
-    rows: list[Rows] = [np.flatnonzero((splits == s) & (s in with_gold)) for s in ("train", "dev", "test")]
-    return Trial(sample, [Round(*rows)])
+    if "test" in with_gold:
+        rounds = [Round(*(np.flatnonzero((splits == s) & (s in with_gold)) for s in SPLITS))]
+    else:
+        rounds = cross_validation(sample.documents)
+    learnable = [t for t in targets if all(t.known(sample.gold[t.name][one.train]).any() for one in rounds)]
+    if not learnable:
+        raise InputError(TOO_FEW)
+    return Trial(replace(sample, targets=learnable), rounds)
 
 
 def split_of(cells: Cells) -> str:

@@ -24,6 +24,16 @@ class Target(NamedTuple):
     is_score: bool = False
     labels: Sequence[str] = ()
     """In a `Sample`, the columns of its probabilities. From a task, the only gold to learn from, if any."""
+    is_log_odds: bool = False
+    """Whether its score leans to yes above zero and to no below."""
+
+    @property
+    def has_certainty(self) -> bool:
+        return self.is_log_odds or not self.is_score
+
+    def value(self, coded: Any) -> Any:
+        """A label from its position, or a plain number."""
+        return float(coded) if self.is_score else self.labels[coded]
 
     def known(self, gold: np.ndarray) -> NDArray[np.bool_]:
         return ~np.isnan(gold) if self.is_score else gold != NO_LABEL

@@ -14,6 +14,9 @@ from proxy_tasks.learning.samples import Predictions, Rows, Sample
 FOLDS = 5
 DEV_FOLDS = 10
 FEWEST_FOR_DEV = 50
+ENOUGH_HELD_OUT = 2000
+TOO_FEW = "Too few documents have gold to learn from some and score on others. Collect more answers first."
+NO_ROWS = np.zeros(0, np.intp)
 
 
 class Round(NamedTuple):
@@ -36,13 +39,24 @@ class Trial:
     def held_out(self) -> Rows:
         return np.concatenate([one.held_out for one in self.rounds])
 
+    @property
+    def is_cross_validation(self) -> bool:
+        return len(self.rounds) > 1
+
+    def brief(self) -> "Trial":
+        """Only as many rounds as it takes to compare variants."""
+        held = np.cumsum([len(one.held_out) for one in self.rounds])
+        last = min(int(np.searchsorted(held, ENOUGH_HELD_OUT)), len(held) - 1)
+        predictions = {name: values[: held[last]] for name, values in self.predictions.items()}
+        return replace(self, rounds=self.rounds[: last + 1], predictions=predictions)
+
     def fit(self, model: Model, train: Rows, dev: Rows) -> Weights:
         if model.tunes and not len(dev) and len(train) >= FEWEST_FOR_DEV:
             borrowed = fold_numbers(self.sample.documents[train], DEV_FOLDS) == DEV_FOLDS - 1
             if self.can_learn(train[~borrowed]):
                 train, dev = train[~borrowed], train[borrowed]
         if not self.can_learn(train):
-            raise InputError("Too few items have gold for every question. Collect more answers first.")
+            raise InputError(TOO_FEW)
         weights = model.fit(self.sample[train], self.sample[dev])
         self.on_fit()
         return weights
@@ -89,5 +103,5 @@ def fold_numbers(documents: np.ndarray, count: int) -> np.ndarray:
 
 
 def cross_validation(documents: np.ndarray) -> list[Round]:
-    folds, none = fold_numbers(documents, FOLDS), np.zeros(0, np.intp)
-    return [Round(np.flatnonzero(folds != n), none, np.flatnonzero(folds == n)) for n in np.unique(folds)]
+    folds = fold_numbers(documents, FOLDS)
+    return [Round(np.flatnonzero(folds != n), NO_ROWS, np.flatnonzero(folds == n)) for n in np.unique(folds)]

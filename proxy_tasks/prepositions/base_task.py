@@ -7,6 +7,8 @@ from typing import Any
 from proxy_tasks.corpora.conllu_files import read_conllu
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.errors import InputError
+from proxy_tasks.learning.model import Model
+from proxy_tasks.learning.samples import Target
 from proxy_tasks.prepositions.conllulex import label_treebank
 from proxy_tasks.prepositions.hierarchy import parse_supersense
 from proxy_tasks.prepositions.instances import cell
@@ -48,6 +50,14 @@ class PrepositionTask(Task, kw_only=True):
                 if len(named) == 1:
                     row.cells["split"] = min(named)
                 yield kind, row
+
+    def targets(self) -> list[Target]:
+        return [Target("supersense")]
+
+    def models(self) -> list[Model]:
+        from proxy_tasks.prepositions.tagger_model import TaggerModel
+
+        return [TaggerModel(), *super().models()]
 
     def label_treebank(self, path: Path, gold: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
         return label_treebank(path, {key: found.get("supersense") for key, found in gold.items()})

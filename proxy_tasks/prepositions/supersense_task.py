@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from proxy_tasks.learning.encoder import DEFAULT_ENCODER
+from proxy_tasks.learning.model import Model
 from proxy_tasks.prepositions.base_task import INSTANCE_COLUMNS, PrepositionTask
 from proxy_tasks.prepositions.questions import Supersense
 from proxy_tasks.prepositions.reference import gold_corpus, trained_tagger
@@ -52,6 +53,14 @@ class SupersenseTask(PrepositionTask, kw_only=True):
 
     def questions(self) -> Sequence[Question]:
         return [Supersense(name="supersense", prompt="What are the scene role and the function of {target}?")]
+
+    def chosen_encoder(self) -> str:
+        return self.encoder.strip()
+
+    def models(self) -> list[Model]:
+        from proxy_tasks.prepositions.tagger_model import TaggerModel
+
+        return [TaggerModel(wants_encoder=bool(self.chosen_encoder())), *super().models()]
 
     def actions(self) -> list[type[Action]]:
         return [TrainTagger]

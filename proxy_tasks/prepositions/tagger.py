@@ -7,7 +7,7 @@ when first needed: one that knows the whole corpus and one for each fold left ou
 import io
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from proxy_tasks.prepositions.label_model import LabelModel
 
 FORMAT_VERSION = 1
 INSTANCES_AT_ONCE = 2000
+DAMAGED = "The stored tagger is damaged or from another version. Train it again."
 
 
 class Tagger:
@@ -53,7 +54,7 @@ class Tagger:
             features = extract(instances[first:last], self.encoder, _stage(stage, 0, 0.9))
             if features.vectors.shape[2] != self._features.vectors.shape[2]:
                 raise InputError(f"The encoder “{self.encoder}” has changed. Train the tagger again.")
-            probabilities[first:last] = self._predict(features)
+            probabilities[first:last] = self.judge(features)
             stage(1)
         return probabilities
 
@@ -73,8 +74,7 @@ class Tagger:
             vectors[known[views == view]] = self._widened(model, model.held_out[views == view])
         return vectors
 
-    def to_bytes(self) -> bytes:
-        """NumPy arrays of numbers and text in a zip file, so that loading them runs no code."""
+    def to_arrays(self) -> dict[str, Any]:
         arrays: dict[str, Any] = {
             "version": FORMAT_VERSION,
             "encoder": self.encoder or "",
@@ -86,35 +86,42 @@ class Tagger:
                 arrays |= {f"{name}.{part}": getattr(column, part) for part in _SPARSE_PARTS}
             else:
                 arrays[name] = column
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Tagger":
+        if arrays["version"] != FORMAT_VERSION:
+            raise InputError(DAMAGED)
+        features = Features(**{name: _column(arrays, name) for name in Features.__annotations__})
+        tagger = cls(features, np.asarray(arrays["gold"]).tolist(), str(arrays["encoder"]) or None)
+        tagger.out_of_fold[:] = arrays["out_of_fold"]
+        return tagger
+
+    def to_bytes(self) -> bytes:
+        """NumPy arrays of numbers and text in a zip file, so that loading them runs no code."""
         stored = io.BytesIO()
-        np.savez_compressed(stored, **arrays)
+        np.savez_compressed(stored, **self.to_arrays())
         return stored.getvalue()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Tagger":
         try:
             with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
-                if arrays["version"] != FORMAT_VERSION:
-                    raise ValueError("another version")
-                features = Features(**{name: _column(arrays, name) for name in Features.__annotations__})
-                tagger = cls(features, arrays["gold"].tolist(), str(arrays["encoder"]) or None)
-                tagger.out_of_fold[:] = arrays["out_of_fold"]
+                return cls.from_arrays(arrays)
         except (ValueError, TypeError, KeyError, EOFError, OSError, zipfile.BadZipFile, zlib.error):
-            raise InputError(
-                "The stored tagger is damaged or from another version. Train it again."
-            ) from None
-        return tagger
+            raise InputError(DAMAGED) from None
 
     def _cross_validate(self, progress: Progress) -> None:
         for fold in range(FOLDS):
             rows = np.flatnonzero(self._folds == fold)
             for first in range(0, len(rows), INSTANCES_AT_ONCE):
                 some = rows[first : first + INSTANCES_AT_ONCE]
-                self.out_of_fold[some] = self._predict(self._features[some])
+                self.out_of_fold[some] = self.judge(self._features[some])
             self._models.clear()  # most taggers never meet their own sentences again
             progress((fold + 1) / FOLDS)
 
-    def _predict(self, features: Features) -> np.ndarray:
+    def judge(self, features: Features) -> np.ndarray:
+        """`probabilities`, for features that are already extracted."""
         probabilities = np.full((len(features), len(self.labels)), 1 / len(self.labels), np.float32)
         folds, views = folds_of(features.sentences, self._features.sentences), self._uses_parse(features)
         for fold, view in sorted(set(zip(folds.tolist(), views.tolist(), strict=True))):

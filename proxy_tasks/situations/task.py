@@ -8,6 +8,8 @@ from proxy_tasks.analysis import Analysis
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.errors import AnswerError
+from proxy_tasks.learning.model import Model
+from proxy_tasks.learning.samples import Target
 from proxy_tasks.questions import Question
 from proxy_tasks.situations import clauses, scheme, sitent
 from proxy_tasks.situations.agreement_page import agreement_page
@@ -57,6 +59,14 @@ class ClauseTask(Task, kw_only=True):
             if (question is ABSTRACT_ENTITY or isinstance(question, FollowUp))
             and any(answers.columns[question.name])
         }
+
+    def targets(self) -> list[Target]:
+        return [Target(scheme.TYPE, labels=scheme.TYPES)]
+
+    def models(self) -> list[Model]:
+        from proxy_tasks.situations.models import MODELS
+
+        return [*MODELS, *super().models()]
 
     def analyses(self) -> dict[str, Analysis]:
         return {

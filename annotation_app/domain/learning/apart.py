@@ -1,0 +1,60 @@
+"""A worker hands each model's job to a process of its own.
+
+The worker is then free for imports, and the memory that the libraries took is given back at the end.
+"""
+
+import fcntl
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+
+from annotation_app.domain import background
+from annotation_app.models import Job
+
+Handler = Callable[[background.Run], dict[str, Any]]
+PROCESS = "annotation_app.management.model_process"
+NICENESS = 10
+
+
+def in_own_process(handler: Handler) -> Handler:
+    @wraps(handler)
+    def handle(run: background.Run) -> dict[str, Any]:
+        if run.job.attended:
+            return handler(run)
+        if _is_in_worker():
+            _spawn(run.job)
+            raise background.Superseded
+        with (settings.HOME / "models.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # One at a time on a machine, since each may take gigabytes.
+            return handler(run)
+
+    return handle
+
+
+def take_over(job_id: int, attempt: int) -> None:
+    """What that process does. If it dies, the job stalls and is run again like any other."""
+    os.nice(NICENESS)
+    if job := Job.objects.filter(id=job_id, attempt=attempt, state=Job.State.RUNNING).first():
+        background._execute(background.Run(job))
+
+
+def _is_in_worker() -> bool:
+    from celery import current_task
+
+    return bool(current_task)
+
+
+def _spawn(job: Job) -> None:
+    threads = str(max((os.cpu_count() or 1) - 1, 1))  # One core is left to annotators.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", PROCESS, str(job.id), str(job.attempt)],
+        env=os.environ | {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads},
+        stdin=subprocess.DEVNULL,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()

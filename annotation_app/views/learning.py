@@ -1,0 +1,102 @@
+"""The Models page, and each trained model's report."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotation_app.domain import analysis_files, background
+from annotation_app.domain.learning import predicting, reports, stored, training
+from annotation_app.models import Job, Study, TrainedModel
+from annotation_app.views import analysis
+from annotation_app.views.access import SignedIn, study_leads
+from annotation_app.views.exports import attachment, format_name
+from annotation_app.views.feedback import showing_refusal
+from proxy_tasks.corpora.writing import FORMATS
+from proxy_tasks.learning.report_page import summary
+
+USES = {kind.name: kind for kind in (background.PREDICT, background.PRIORITIZE)}
+
+
+@study_leads
+def models(request: SignedIn, study: Study) -> HttpResponseBase:
+    if request.method == "POST":
+        with showing_refusal(request):
+            _start(request, study)
+        return redirect("models", study.slug)
+    # Read first, so that a finished job is never shown without its model.
+    jobs = study.jobs.filter(lane=background.TRAIN.lane).order_by("id")
+    pending = list(jobs.filter(state__in=background.UNFINISHED))
+    last, offered = None if pending else jobs.last(), stored.offered(study)
+    context = {
+        "study": study,
+        "pending": pending,
+        "last": last,
+        "trained": [_listed(one) for one in stored.trained(study)],
+        "offered": [(model, stored.is_installed(model)) for model in offered.values()],
+        "usual": offered and stored.choose(study),
+        "has_split": "split" in study.item_columns,
+        "usable": [(one, _listed(one)) for one in predicting.usable_by(request.user, study)],
+        "predictions": predicting.latest_predictions(study),
+        "formats": [(suffix[1:], format_name(suffix)) for suffix in FORMATS],
+    }
+    return render(request, "studies/models.html", context)
+
+
+def _listed(model: TrainedModel) -> dict[str, Any]:
+    report = stored.report(model)
+    scores = [(name, summary(found)) for name, found in report["test"].items()]
+    return {"model": model, "report": report, "scores": scores}
+
+
+def _start(request: SignedIn, study: Study) -> Job:
+    given = request.POST
+    if kind := USES.get(given.get("use", "")):
+        usable = {str(one.id): one for one in predicting.usable_by(request.user, study)}
+        if given.get("trained") not in usable:
+            raise Http404
+        return predicting.start(request.user, study, kind, usable[given["trained"]])
+    model = stored.choose(study, given.get("model", ""))
+    files: Any = {name: file for name in model.files if (file := request.FILES.get(f"{model.name}-{name}"))}
+    plan = training.Plan(model.name, quick="thorough" not in given, doubts="doubts" in given)
+    return training.start(study, plan, files)
+
+
+@study_leads
+def report(request: SignedIn, study: Study) -> HttpResponseBase:
+    parameters = {key: str(request.GET[key]) for key in request.GET if key not in analysis.FILE_PARAMETERS}
+    if (item := parameters.get("item", "")).isdecimal() and len(item) < 19:
+        return redirect("item", study.slug, int(item))
+    model = stored.find_trained(study, parameters.get("model", ""))
+    if not model:
+        messages.error(request, "That model has not been trained yet.")
+        return redirect("models", study.slug)
+    for extension in analysis_files.FORMATS.keys() & request.GET.keys():
+        with showing_refusal(request):
+            file = reports.download(request.user, model, parameters, str(request.GET[extension]), extension)
+            response = attachment(file.chunks, file.name, file.content_type)
+            response["Content-Security-Policy"] = analysis.CHART_POLICY
+            return response
+        return redirect(model)
+    page = reports.page(model, parameters)
+    if "chart" in request.GET:
+        return analysis._picture(page, request.GET["chart"], "phone" in request.GET)
+    parts = [analysis._part(study, page, position, parameters) for position in range(len(page.blocks))]
+    return render(request, "studies/model.html", {"study": study, "parts": parts, **_listed(model)})
+
+
+@study_leads
+def predictions(request: SignedIn, study: Study, extension: str) -> HttpResponseBase:
+    with showing_refusal(request):
+        content = predicting.export_file(request.user, study, f".{extension}")
+        return attachment(content, f"{study.slug}-model-labelled.{extension}", FORMATS[f".{extension}"])
+    return redirect("models", study.slug)
+
+
+routes = [
+    path("models/", models, name="models"),
+    path("models/report/", report, name="model"),
+    path("models/predictions.<slug:extension>", predictions, name="predictions"),
+]

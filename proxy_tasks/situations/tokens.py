@@ -1,0 +1,58 @@
+"""The words of a stretch of text: parsed by spaCy if it is installed, and otherwise only split."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from proxy_tasks.corpora import plain_text
+from proxy_tasks.errors import InputError
+from proxy_tasks.learning.resources import Resources
+
+_WORD = re.compile(r"n['’]t|['’]\w+|\w+?(?=n['’]t)|\w+|[^\w\s]")
+_SPACE = re.compile(r"\s")
+
+
+class Token(msgspec.Struct, array_like=True, gc=False):
+    start: int
+    form: str
+    lemma: str
+    tag: str
+    relation: str = ""
+    head: int = -1
+    """The position of the word that it depends on."""
+
+
+def installed_parser() -> Any:
+    try:
+        return plain_text._load_parser(os.environ.get("SLUICE_SPACY_MODEL") or plain_text.DEFAULT_MODEL)
+    except InputError:
+        return None
+
+
+def tokenize(texts: Sequence[str], parser: Any, resources: Resources) -> Iterator[list[Token]]:
+    if not parser:
+        return map(_split, texts)
+
+    def parse(new: list[str]) -> Iterator[bytes]:
+        for parsed in parser.pipe((_SPACE.sub(" ", text) for text in new), batch_size=32):
+            yield msgspec.msgpack.encode(
+                [Token(t.idx, t.text, t.lemma_.lower(), t.tag_ or t.pos_, t.dep_, t.head.i) for t in parsed]
+            )
+
+    recipe = ["tokens", *(parser.meta[key] for key in ("lang", "name", "version"))]
+    return map(msgspec.msgpack.Decoder(list[Token]).decode, resources.cached_bytes(recipe, texts, parse))
+
+
+def _split(text: str) -> list[Token]:
+    """A short word is its own part of speech, and a longer one is known by its ending and its case."""
+    tokens = []
+    for match in _WORD.finditer(text):
+        form, lemma = match[0], match[0].lower()
+        tag = (
+            "0" if form[0].isdigit() else lemma if len(form) <= 4 else "X" * form.istitle() + f"-{lemma[-2:]}"
+        )
+        tokens.append(Token(match.start(), form, lemma, tag))
+    return tokens
