@@ -1,12 +1,13 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from annotation_app.api import annotate, preview
+from annotation_app.api import annotate, leads, preview
 from annotation_app.views import (
     accounts,
     actions,
     adjudication,
     agreement,
     analysis,
+    api_pages,
     audit,
     batches,
     erasure,
@@ -71,6 +72,7 @@ study_pages: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("api/v1/annotate/", include(annotate_api)),
+    path("api/v1/", include(leads.routes)),
     path("annotate/", public.annotate, name="annotate"),
     path("join/<slug:key>/", public.join, name="join"),
     path("healthz", public.health),
@@ -82,6 +84,7 @@ urlpatterns = [
     path("password/", accounts.change_password, name="change-password"),
     path("password/<uidb64>/<token>/", accounts.choose_password, name="choose-password"),
     path("accounts/", accounts.manage, name="accounts"),
+    *api_pages.site_routes,
     *audit.site_routes,
     *erasure.site_routes,
 ]

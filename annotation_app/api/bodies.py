@@ -1,6 +1,6 @@
 """The JSON that the annotation page sends."""
 
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from rest_framework.request import Request
@@ -10,7 +10,7 @@ from proxy_tasks.errors import AnswerError, InputError
 
 
 class AboutLease(msgspec.Struct):
-    lease: Any = None
+    lease: Annotated[Any, msgspec.Meta(extra_json_schema={"type": "string"})] = None
 
     @property
     def lease_id(self) -> int:
@@ -23,7 +23,7 @@ class AboutLease(msgspec.Struct):
 
 
 class Submission(AboutLease):
-    answer: Any = None
+    answer: Annotated[Any, msgspec.Meta(extra_json_schema={"type": "object"})] = None
 
 
 class Skip(AboutLease):

@@ -1,22 +1,34 @@
 from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist
+from django.core.exceptions import ObjectDoesNotExist, SuspiciousOperation
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from annotation_app.domain.adjudication import Conflict
 from annotation_app.domain.annotating import TooLate
 from annotation_app.domain.leasing import UnknownLease
+from annotation_app.domain.meaning import WouldChangeMeaning
 from annotation_app.domain.people import LinkRefused
 from annotation_app.recruiters.base import Busy, Unclear
 from proxy_tasks.errors import AnswerError, InputError
 
-STATUS: dict[type, int] = {LinkRefused: 401, UnknownLease: 404, TooLate: 409, Busy: 503, Unclear: 503}
+STATUS: dict[type, int] = {
+    LinkRefused: 401,
+    UnknownLease: 404,
+    TooLate: 409,
+    Conflict: 409,
+    WouldChangeMeaning: 409,
+    Busy: 503,
+    Unclear: 503,
+}
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     """Turn the domain's refusals into responses."""
     if isinstance(error, ObjectDoesNotExist):
         return Response({"detail": "Not found."}, 404)
+    if isinstance(error, SuspiciousOperation):
+        return Response({"detail": f"The request is too large or malformed: {error}"}, 400)
     if not isinstance(error, InputError):
         return exception_handler(error, context)
     body = {"detail": str(error), "field": error.field if isinstance(error, AnswerError) else None}

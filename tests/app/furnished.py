@@ -47,6 +47,7 @@ class Furnished:
             "lease": lease,
             "key": self.batch.key,
             "file": "gold.jsonl",
+            "action": "none",
             "what": "items",
             "extension": "csv",
             "name": next(iter(task_of(study).analyses())),

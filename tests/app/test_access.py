@@ -5,17 +5,23 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from annotation_app.domain import accounts, people
+from annotation_app.domain import accounts, people, tokens
 from annotation_app.models import User
 from tests.app.builders import Person
 from tests.app.furnished import Furnished
+from tests.app.scripts import Script
 
+LEADS, STUDY_LEADS = {"other lead", "lead", "admin"}, {"lead", "admin"}
+TOKENS = {role: f"{role}'s token" for role in LEADS}
 ADMITS = {
-    "anyone": {"stranger", "annotator", "other lead", "lead", "admin"},
+    "anyone": {"stranger", "annotator", "revoked token", *LEADS, *TOKENS.values()},
     "an annotator's token": {"annotator"},
-    "leads and admins": {"other lead", "lead", "admin"},
-    "the study's leads": {"lead", "admin"},
+    "leads and admins": LEADS,
+    "the study's leads": STUDY_LEADS,
     "admins": {"admin"},
+    "leads' and admins' tokens": set(TOKENS.values()),
+    "the study's leads' tokens": {TOKENS[role] for role in STUDY_LEADS},
+    "admins' tokens": {TOKENS["admin"]},
 }
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 PASSWORD = "correct horse battery"
@@ -61,6 +67,9 @@ def test_every_route_admits_exactly_the_roles_that_its_rule_states(files, signed
     mine = Furnished(files, "mine", roles["lead"].user)
     files.study(slug="theirs", leads=[roles["other lead"].user])
     roles |= {"stranger": Client(), "annotator": mine.person.client}
+    roles |= {TOKENS[role]: Script(roles[role].user).client for role in LEADS}
+    roles["revoked token"] = Script(mine.lead, "revoked").client
+    tokens.revoke(None, mine.lead, "revoked")
     for route, rule in sorted(routes(), key=lambda found: found[0] == "/sign-out/"):
         assert rule in ADMITS, f"{route} states no access rule."
         url = address(route, mine.values)
@@ -70,9 +79,10 @@ def test_every_route_admits_exactly_the_roles_that_its_rule_states(files, signed
 def test_another_studys_ids_lead_nowhere_in_ones_own(files, signed_in):
     lead = signed_in("lead")
     mine, theirs = Furnished(files, "mine", lead.user), Furnished(files, "theirs", lead.user, releases=2)
-    tried = set()
+    script, tried = Script(lead.user), set()
+    clients = {"an annotator's token": mine.person.client, "the study's leads' tokens": script.client}
     for route, rule in routes():
-        client = mine.person.client if rule == "an annotator's token" else lead
+        client = clients.get(rule, lead)
         ids = {name for name in PARAMETER.findall(route) if name.endswith(("_id", "number", "lease"))}
         for foreign in [*({name} for name in ids), *([ids] if len(ids) > 1 else [])]:
             swapped = {name: theirs.values[name] for name in foreign}
@@ -90,6 +100,8 @@ def test_another_studys_ids_lead_nowhere_in_ones_own(files, signed_in):
     lead.post("/studies/mine/items/review/", {"shown": theirs.candidate.id, "keep": theirs.candidate.id})
     own_assignment = address("/studies/mine/batches/<batch_id>/assignments/<assignment_id>/", mine.values)
     lead.post(own_assignment, {"action": "resend", "bonus": theirs.bonus.reference})
+    script.post(f"studies/mine/items/{mine.item.id}/undo", 400, decisions=[theirs.decision.id])
+    script.post("studies/mine/candidates/review", accept=[theirs.candidate.id], drop=[theirs.candidate.id])
     for row in (theirs.decision, theirs.candidate, theirs.bonus):
         row.refresh_from_db()
     assert (theirs.decision.undone, theirs.candidate.status, theirs.bonus.state) == (
