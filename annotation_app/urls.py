@@ -1,6 +1,6 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from annotation_app.api import annotate, leads, preview
+from annotation_app.api import annotate, errors, leads, preview
 from annotation_app.views import (
     accounts,
     actions,
@@ -87,4 +87,5 @@ urlpatterns = [
     *api_pages.site_routes,
     *audit.site_routes,
     *erasure.site_routes,
+    re_path("^api/v1/", errors.unknown_call),
 ]

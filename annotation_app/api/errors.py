@@ -1,6 +1,8 @@
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist, SuspiciousOperation
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -34,3 +36,12 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     body = {"detail": str(error), "field": error.field if isinstance(error, AnswerError) else None}
     status = next((code for kind, code in STATUS.items() if isinstance(error, kind)), 400)
     return Response(body, status, headers={"WWW-Authenticate": "Bearer"} if status == 401 else None)
+
+
+@csrf_exempt
+def unknown_call(request: HttpRequest) -> JsonResponse:
+    """So that a script gets JSON for a mistyped address too."""
+    return JsonResponse({"detail": "There is no such call. The page /api/ lists them."}, status=404)
+
+
+unknown_call.access = "nobody"  # type: ignore[attr-defined]

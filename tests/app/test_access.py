@@ -14,6 +14,7 @@ from tests.app.scripts import Script
 LEADS, STUDY_LEADS = {"other lead", "lead", "admin"}, {"lead", "admin"}
 TOKENS = {role: f"{role}'s token" for role in LEADS}
 ADMITS = {
+    "nobody": set(),
     "anyone": {"stranger", "annotator", "revoked token", *LEADS, *TOKENS.values()},
     "an annotator's token": {"annotator"},
     "leads and admins": LEADS,
@@ -34,7 +35,7 @@ def routes(patterns=None, prefix="/"):
         else:
             view = entry.callback
             rule = getattr(view, "access", None) or getattr(getattr(view, "cls", None), "access", None)
-            yield prefix + str(entry.pattern), rule
+            yield prefix + str(entry.pattern).removeprefix("^"), rule
 
 
 def address(route, values):

@@ -170,9 +170,8 @@ def test_results_and_releases_download_under_pseudonyms(script, disputed):
     page = f"{STUDY}/results/{script.get(f'{STUDY}/results')[0]['name']}"
     tables = [block["title"] for block in script.get(page)["blocks"] if block["kind"] == "table"]
     downloads = [script.get(f"{page}/file.csv", title=title) for title in tables]
-    job = script.finish(script.post(f"{STUDY}/releases", 202, seed=3))
-    assert not job["error"]
-    number = job["outcome"]["number"]
+    script.post(f"{STUDY}/items/{disputed.item_set.first().id}/decide", reply={"label": "A"}, version=0)
+    number = script.finish(script.post(f"{STUDY}/releases", 202, seed=3))["outcome"]["number"]
     release = script.get(f"{STUDY}/releases/{number}")
     listed = release["files"][0]
     bundle = script.get(f"{STUDY}/releases/{number}/files/{listed['name']}")

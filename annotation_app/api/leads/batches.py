@@ -21,7 +21,7 @@ from annotation_app.api.shapes import (
     one_of,
     page_of,
 )
-from annotation_app.domain import batch_files, batches, ledger, payments, wages
+from annotation_app.domain import batch_files, batches, holds, ledger, payments, wages
 from annotation_app.domain.analysis_files import File
 from annotation_app.recruiters import RECRUITERS
 from proxy_tasks.errors import InputError
@@ -43,6 +43,14 @@ class BatchName(Struct):
     created: datetime
 
 
+class Hold(Struct):
+    backup_made: datetime
+    read: Annotated[datetime | None, about("When it was compared with the marketplace.")]
+    findings: Object
+    contested: bool
+    confirmed: datetime | None
+
+
 class Batch(BatchName):
     description: str
     items: int
@@ -60,6 +68,7 @@ class Batch(BatchName):
     assignments: Annotated[dict[str, int], about("How many are in each state.")]
     waiting: Annotated[int, about("How many assignments and bonuses need a lead.")]
     checked: datetime | None
+    hold: Annotated[Hold | None, about("After a restore, it spends nothing until a lead confirms.")]
 
 
 class Quote(Struct):
@@ -110,6 +119,7 @@ def get_batch(batch: models.Batch) -> Object:
         hourly=wages.hourly(wages.earnings(batch.assignments.all())),
         assignments=dict(batch.assignments.values_list("state").annotate(Count("id"))),
         waiting=payments.count_waiting(batch),
+        hold=holds.of(batch),
     )
 
 
@@ -159,6 +169,13 @@ def set_budget(by: models.User, batch: models.Batch, body: NewBudget) -> Object:
 def check_batch(batch: models.Batch) -> None:
     """Have the marketplace read again now."""
     batches.check_now(batch)
+
+
+@call("POST", f"{BATCH}/confirm", Batch)
+def confirm_spending(by: models.User, batch: models.Batch) -> Object:
+    """After a restore, say that the old site has stopped for good, and that this one may spend."""
+    holds.confirm(by, batch)
+    return get_batch(batch)
 
 
 @call("GET", "/batch.zip", File)

@@ -42,6 +42,7 @@ class Assignment(Struct):
     verdict: Annotated[str, about("What a lead decided, until the marketplace has it.")]
     feedback: str
     problem: str
+    doubt: Annotated[str, about("Why a short assignment waits for a lead, if it does.")]
     dismissed: bool
 
 
