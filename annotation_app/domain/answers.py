@@ -1,6 +1,7 @@
 """Stored answers: reading them in bulk, and changing one without losing what it said."""
 
 from collections.abc import Iterator, Mapping
+from sys import intern
 from typing import Any
 
 import msgspec
@@ -51,7 +52,8 @@ def timed(study: Study) -> tuple[Answers, NDArray[np.float64]]:
         items.append(np.array(item_ids, np.int64))
         annotators.append(np.array(annotator_ids, np.int64))
         for name, column in columns.items():
-            column.extend([value.get(name) for value in values])
+            cells = [value.get(name) for value in values]
+            column.extend([intern(cell) if type(cell) is str else cell for cell in cells])  # Labels repeat.
     return Answers(np.concatenate(items), np.concatenate(annotators), columns), np.concatenate(seconds)
 
 

@@ -106,7 +106,7 @@ def _spellings(who: str) -> set[str]:
 
 
 def _trace(study: Study, names: set[str]) -> Trace:
-    derived = {people.pseudonym(study.id, name) for name in names}
+    derived = {people.pseudonym(study, name) for name in names}
     annotators = list(study.annotator_set.filter(Q(name__in=names) | Q(pseudonym__in=derived)))
     theirs = Q(annotator__in=annotators) | Q(annotator=None, worker__in=names)
     assignments = list(Assignment.objects.filter(theirs, batch__study=study).select_related("batch"))
@@ -150,7 +150,8 @@ def _erase(by: User | None, queue: slots.LockedQueue, trace: Trace, answers: boo
     kept = _erase_from_assignments(trace)
     _erase_from_records(trace, fresh)
     for annotator in trace.annotators:
-        people.revoke(annotator)
+        if annotator.nonce:
+            people.revoke(annotator)
         if answers:
             item_ids = list(annotator.answer_set.values_list("item_id", flat=True))
             annotator.delete()
@@ -159,6 +160,9 @@ def _erase(by: User | None, queue: slots.LockedQueue, trace: Trace, answers: boo
         else:
             alias = fresh[annotator.pseudonym]
             Annotator.objects.filter(id=annotator.id).update(name=alias, pseudonym=alias, invited=None)
+    study.refresh_from_db(fields=["retired_pseudonyms"])
+    study.retired_pseudonyms = sorted({*study.retired_pseudonyms, *trace.aliases})
+    study.save(update_fields=["retired_pseudonyms"])
     erased = f"identity and {counted(trace.answers, 'answer')}" if answers else "identity"
     audit.record(by, study, "erased", f"One person's {erased}")
     if not answers:

@@ -83,7 +83,7 @@ def _with_sources(questions: Sequence[GoldSpec], labels: Cells, imported: Cells,
             given is imported and labels.get(question.name) in (None, question.no_label)
         ):
             labels[column] = UNRESOLVED
-        if question.required or labels.get(question.name) is not None:
+        if question.required or labels[column] != UNRESOLVED:
             sources.add(labels[column])
     labels["source"] = next((source for source in PRECEDENCE if source in sources), UNRESOLVED)
     return labels

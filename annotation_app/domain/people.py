@@ -64,11 +64,14 @@ def holder(credential: Credential) -> Annotator:
         raise LinkRefused from None
 
 
-def pseudonym(study_id: int, name: str) -> str:
+def pseudonym(study: Study, name: str) -> str:
     """Stable within a study, and unchanged if the name is one already, so that exports import again."""
     if _PSEUDONYM.fullmatch(name):
         return name
-    return "anon-" + salted_hmac("pseudonym", f"{study_id}:{name}", algorithm="sha256").hexdigest()[:12]
+    alias = name
+    while alias is name or alias in study.retired_pseudonyms:
+        alias = "anon-" + salted_hmac("pseudonym", f"{study.id}:{alias}", algorithm="sha256").hexdigest()[:12]
+    return alias
 
 
 def invite(study: Study, names: Sequence[str] = (), unnamed: int = 0) -> list[Annotator]:
@@ -88,9 +91,7 @@ def invite(study: Study, names: Sequence[str] = (), unnamed: int = 0) -> list[An
         names += islice((name for name in numbered if name not in taken), unnamed)
         now = timezone.now()
         return Annotator.objects.bulk_create(
-            Annotator(
-                study=study, name=name, pseudonym=pseudonym(study.id, name), nonce=_nonce(), invited=now
-            )
+            Annotator(study=study, name=name, pseudonym=pseudonym(study, name), nonce=_nonce(), invited=now)
             for name in names
         )
 
@@ -123,7 +124,7 @@ def _require_personal_link(annotator: Annotator) -> None:
 
 def admit(study: Study, name: str) -> Annotator:
     """Someone who came from a marketplace, known from before or new. The caller holds the study's queue."""
-    alias = pseudonym(study.id, name)
+    alias = pseudonym(study, name)
     annotator = study.annotator_set.filter(pseudonym=alias).first() or Annotator(
         study=study, name=name, pseudonym=alias
     )

@@ -14,10 +14,13 @@ from annotation_app.domain.database import published, writing
 from annotation_app.domain.gold import imported_ids
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Annotator, Item, Job, Queue, Results, Study
-from proxy_tasks.answers import Answers
+from proxy_tasks.answers import Answers, Gold
+from proxy_tasks.workshop import Workshop
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from proxy_tasks.scoring import Scored
 
 LONGEST_REST = 30
 RETRY_FAILED_AFTER = timedelta(minutes=1)
@@ -25,7 +28,7 @@ RETRY_FAILED_AFTER = timedelta(minutes=1)
 
 def refresh(run: background.Run) -> None:
     from annotation_app.domain.workshop import StudyWorkshop  # Which needs other studies' results in turn.
-    from proxy_tasks.scoring import score, to_parquet
+    from proxy_tasks.scoring import to_parquet
 
     _refresh_inputs(run.study)
     began = time.monotonic()
@@ -35,10 +38,7 @@ def refresh(run: background.Run) -> None:
     if _fresh(study, queue.revision):
         return
     answers, seconds = stored_answers.timed(study)
-    concluded = task.conclude(StudyWorkshop(study, run), answers) if len(answers) else {}
-    simulated = published(Annotator, study.id).filter(simulated=True).values_list("id", flat=True)
-    labelled, first = imported_ids(study), study.most_answers and study.redundancy
-    scored = score(task, answers, list(simulated), concluded, imported=labelled, agreement_on=first)
+    scored, concluded = score_study(study, StudyWorkshop(study, run), answers)
     ratings = {question.name: question.ratings(answers.to(question.columns)) for question in task.questions()}
     annotators = quality.measure(task, ratings, answers, seconds)
     further = adaptive.reopen_unsettled(run, study, ratings, answers)
@@ -73,6 +73,18 @@ def refresh(run: background.Run) -> None:
         for reader in _readers(study):
             with slots.locked(reader.id) as theirs:
                 theirs.mark_changed()
+
+
+def score_study(study: Study, workshop: Workshop, answers: Answers) -> tuple["Scored", dict[str, Gold]]:
+    """The scores, and the gold that the task concluded by itself."""
+    from proxy_tasks.scoring import score
+
+    task, first = task_of(study), study.most_answers and study.redundancy
+    concluded = task.conclude(workshop, answers) if len(answers) else {}
+    simulated = list(published(Annotator, study.id).filter(simulated=True).values_list("id", flat=True))
+    return score(
+        task, answers, simulated, concluded, imported=imported_ids(study), agreement_on=first
+    ), concluded
 
 
 def _progress(queue: Queue, answers: Answers, further: adaptive.Further) -> dict[str, Any]:

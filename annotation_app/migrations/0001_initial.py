@@ -249,6 +249,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("item_columns", models.JSONField(blank=True, default=list)),
+                ("retired_pseudonyms", models.JSONField(blank=True, default=list)),
                 ("created", models.DateTimeField(auto_now_add=True)),
             ],
             options={

@@ -68,6 +68,8 @@ class Study(models.Model):
     """The study whose action made it."""
     item_columns = models.JSONField(default=list, blank=True)
     """The columns besides id and text that its imported items have, in order."""
+    retired_pseudonyms = models.JSONField(default=list, blank=True)
+    """Those of erased people. Giving one out again would link its name to the releases that have it."""
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

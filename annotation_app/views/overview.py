@@ -40,5 +40,9 @@ def overview(request: SignedIn, study: Study) -> HttpResponse:
 def retry(request: SignedIn, study: Study, job_id: int) -> HttpResponse:
     job = get_object_or_404(study.jobs, id=job_id)
     background.retry(job)
-    pages = {background.IMPORT.name: "import", background.ACT.name: "actions"}
+    pages = {
+        background.IMPORT.name: "import",
+        background.ACT.name: "actions",
+        background.RELEASE.name: "releases",
+    }
     return redirect(pages.get(job.kind, "study"), study.slug)

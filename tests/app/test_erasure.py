@@ -51,7 +51,7 @@ def test_only_the_ledger_still_names_an_erased_worker(paid, files, answers):
     files.load(tagged, "items", f"id,text,WorkerId\n1,x,{WORKER}\n")
     with pytest.raises(InputError, match=WORKER):
         files.load(imported, "answers", f"item,{WORKER}\n1,no such label\n")
-    pseudonyms = [paid.annotator.pseudonym, *(people.pseudonym(one.id, WORKER) for one in (imported, tagged))]
+    pseudonyms = [paid.annotator.pseudonym, *(people.pseudonym(one, WORKER) for one in (imported, tagged))]
     results.up_to_date(study)
     outcomes = erasure.erase(None, pseudonyms[0], answers=answers)
     assert [outcome.study for outcome in outcomes] == [study, imported, tagged]
@@ -142,3 +142,11 @@ def test_the_command_erases_nothing_without_yes(paid):
 
     assert run()["answers"] == 3 and paid.batch.study.answer_set.count() == 6
     assert run("--yes")["answers_erased"] == 3 and paid.batch.study.answer_set.count() == 3
+
+
+def test_inviting_an_erased_name_again_does_not_reveal_its_former_pseudonym(files):
+    study = files.study()
+    former = Person(study, "Reader").row.pseudonym
+    erasure.erase(None, "Reader", answers=False)
+    study.refresh_from_db()
+    assert Person(study, "Reader").row.pseudonym != former

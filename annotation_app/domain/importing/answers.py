@@ -124,7 +124,11 @@ class AnswerStager:
         """Find each name's annotator, by name or pseudonym, adding those who are new."""
         named = {draft.row.cells["annotator"]: draft.simulated for draft in drafts}
         study_id = self.staging.study_id
-        pseudonyms = {name: people.pseudonym(study_id, name) for name in named if name not in self.annotators}
+        pseudonyms = {
+            name: people.pseudonym(self.staging.run.study, name)
+            for name in named
+            if name not in self.annotators
+        }
         if not pseudonyms:
             return
         known = Annotator.objects.filter(

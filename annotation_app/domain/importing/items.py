@@ -182,7 +182,7 @@ class ItemStager:
         if column == "split":
             split = str(value).strip().lower()
             return SPLITS.get(split, split)
-        return people.pseudonym(self.study.id, str(value).strip()) if _names_workers(column) else value
+        return people.pseudonym(self.study, str(value).strip()) if _names_workers(column) else value
 
     def _repeat(self, draft: Draft, known: Draft, earlier_id: int | None) -> None:
         """An id seen before: in an earlier import if `earlier_id` is given, and otherwise in this one."""

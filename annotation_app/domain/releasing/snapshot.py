@@ -1,7 +1,7 @@
 """A study at one moment: read in one transaction that holds nobody up, and set aside on disk."""
 
 import ctypes
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from annotation_app.domain import answers as stored_answers
 from annotation_app.domain import exporting, results
 from annotation_app.domain.background import Run
 from annotation_app.domain.database import published
-from annotation_app.domain.gold import PRECEDENCE, Cells, gold_cells
+from annotation_app.domain.gold import Cells, gold_cells
 from annotation_app.domain.releasing import facts
 from annotation_app.domain.releasing.options import Options
 from annotation_app.domain.releasing.progress import Progress
@@ -26,8 +26,7 @@ from proxy_tasks.answers import UNRESOLVED
 from proxy_tasks.corpora.spool import Spool, spooled
 from proxy_tasks.errors import InputError
 from proxy_tasks.learning.splits import Member, assign_splits, member
-from proxy_tasks.scoring import Scored, score
-from proxy_tasks.task import GoldSpec
+from proxy_tasks.scoring import Scored
 
 _M_MMAP_THRESHOLD = -3
 SplitLoader = Callable[[], Mapping[str, str]]
@@ -93,18 +92,6 @@ def take(run: Run, options: Options, earlier_splits: SplitLoader, files: ExitSta
         return _Reader(run, study, options, files).read(earlier_splits)
 
 
-def _empty_open_labels(specs: Sequence[GoldSpec], row: Cells) -> None:
-    """A task may have a word for an open vote. That is no label, and in an optional question no obstacle."""
-    sources = set()
-    for spec in specs:
-        source = row[f"{spec.name}_source"]
-        if source == UNRESOLVED:
-            row[spec.name] = None
-        if spec.required or source != UNRESOLVED:
-            sources.add(source)
-    row["source"] = min(sources, key=PRECEDENCE.index, default=UNRESOLVED)
-
-
 class _Reader:
     def __init__(self, run: Run, study: Study, options: Options, files: ExitStack) -> None:
         self.run, self.study, self.options, self.files = run, study, options, files
@@ -143,11 +130,7 @@ class _Reader:
         answers = stored_answers.counted(study)
         self.progress.reach("reading")
         everyone = published(Annotator, study.id)
-        concluded = task.conclude(_ReadingWorkshop(study, self.run), answers) if len(answers) else {}
-        simulated = list(everyone.filter(simulated=True).values_list("id", flat=True))
-        scored = score(
-            task, answers, simulated, concluded, agreement_on=study.most_answers and study.redundancy
-        )
+        scored, _ = results.score_study(study, _ReadingWorkshop(study, self.run), answers)
         votes: dict[str, Votes] = {}
         taken = {column for spec in task.gold_specs() for column in spec.gold_columns}
         for question in task.questions():
@@ -169,7 +152,8 @@ class _Reader:
 
         def entry(item_id: int, cells: Cells, row: Cells) -> tuple[int, Member | None, Cells]:
             row |= {column: counts.of(item_id) for column, counts in votes.items()}
-            _empty_open_labels(specs, row)
+            # A task may have a word for an open vote, which is no label.
+            row |= {spec.name: None for spec in specs if row[f"{spec.name}_source"] == UNRESOLVED}
             if row["source"] == UNRESOLVED:
                 return item_id, None, row
             one = member(cells, {name: row.get(name) for name in balanced}, group_by)
