@@ -161,7 +161,7 @@ def _erase(by: User | None, queue: slots.LockedQueue, trace: Trace, answers: boo
             alias = fresh[annotator.pseudonym]
             Annotator.objects.filter(id=annotator.id).update(name=alias, pseudonym=alias, invited=None)
     study.refresh_from_db(fields=["retired_pseudonyms"])
-    study.retired_pseudonyms = sorted({*study.retired_pseudonyms, *trace.aliases})
+    study.retired_pseudonyms = sorted({*study.retired_pseudonyms, *map(people.digest, trace.aliases)})
     study.save(update_fields=["retired_pseudonyms"])
     erased = f"identity and {counted(trace.answers, 'answer')}" if answers else "identity"
     audit.record(by, study, "erased", f"One person's {erased}")

@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from hashlib import sha256
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -69,9 +70,13 @@ def pseudonym(study: Study, name: str) -> str:
     if _PSEUDONYM.fullmatch(name):
         return name
     alias = name
-    while alias is name or alias in study.retired_pseudonyms:
+    while alias is name or digest(alias) in study.retired_pseudonyms:
         alias = "anon-" + salted_hmac("pseudonym", f"{study.id}:{alias}", algorithm="sha256").hexdigest()[:12]
     return alias
+
+
+def digest(alias: str) -> str:
+    return sha256(alias.encode()).hexdigest()[:16]
 
 
 def invite(study: Study, names: Sequence[str] = (), unnamed: int = 0) -> list[Annotator]:

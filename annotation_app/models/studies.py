@@ -69,7 +69,7 @@ class Study(models.Model):
     item_columns = models.JSONField(default=list, blank=True)
     """The columns besides id and text that its imported items have, in order."""
     retired_pseudonyms = models.JSONField(default=list, blank=True)
-    """Those of erased people. Giving one out again would link its name to the releases that have it."""
+    """Digests of erased people's. Giving one out again would link a name to the files that have it."""
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
