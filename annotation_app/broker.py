@@ -1,21 +1,27 @@
 """The Celery app. A message only wakes a worker: what there is to do is in the job table."""
 
-import logging
+import logging.config
 import os
 import sqlite3
+import warnings
 from contextlib import closing
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 from kombu import Queue
 
+from annotation_app import logs, pulses
+from annotation_app.pulses import LONG, QUICK
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation_app.settings")
+
 log = logging.getLogger(__name__)
 
-QUICK, LONG = "quick", "long"
 EMBEDDED_FILE = settings.HOME / "broker.sqlite3"
 
-app = Celery("sluice")
+# Celery's fix-up for Django would load every view into beat and the workers, and reconnect for each tick.
+app = Celery("sluice", fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL or f"sqla+sqlite:///{EMBEDDED_FILE}",
     broker_connection_max_retries=None,
@@ -25,7 +31,6 @@ app.conf.update(
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={"tick": {"task": "sluice.tick", "schedule": 1.0, "options": {"expires": 10}}},
 )
@@ -37,10 +42,28 @@ if not settings.REDIS_URL:
     embedded.Transport.polling_interval = 0.25
 
 
+@signals.beat_init.connect
+def start_pulse(**_: Any) -> None:
+    pulses.keep_giving(pulses.BEAT)
+
+
+@signals.setup_logging.connect
+def log_as_the_site_does(**_: Any) -> None:
+    logging.config.dictConfig(settings.LOGGING)
+    for name in ("celery.beat", "celery.worker.consumer.consumer"):
+        logging.getLogger(name).addFilter(_without_traceback)
+    warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced an optional breaking change")
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """While the broker is away, beat alone would log a long traceback every second."""
+    if record.exc_info and record.exc_info[1]:
+        logs.now_and_then(log, f"The broker cannot be used: {logs.first_line(record.exc_info[1])}")
+    return not record.exc_info
+
+
 def reset_embedded() -> None:
     """Start an empty embedded broker. Processes that each made its tables and queues would race."""
-    if settings.REDIS_URL:
-        return
     for suffix in ("", "-wal", "-shm"):
         EMBEDDED_FILE.with_name(EMBEDDED_FILE.name + suffix).unlink(missing_ok=True)
     with closing(sqlite3.connect(EMBEDDED_FILE)) as database:
@@ -62,4 +85,4 @@ def wake(study_id: int, lane: str, queue: str) -> None:
         with app.connection_for_write(connect_timeout=1, transport_options={"max_retries": 0}) as connection:
             app.send_task("sluice.work", (study_id, lane), queue=queue, connection=connection, retry=False)
     except Exception as error:  # The job is stored, and a later tick sends it again.
-        log.warning("The broker cannot be reached (%s). Background work waits for it.", type(error).__name__)
+        logs.now_and_then(log, f"The broker cannot be reached ({type(error).__name__}). Jobs wait for it.")

@@ -1,10 +1,14 @@
 """The data folder."""
 
+import fcntl
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from proxy_tasks.errors import InputError
 
 
 def open_home() -> Path:
@@ -25,9 +29,35 @@ def stored_secret_key(home: Path) -> str:
     path = home / "secret_key"
     if not path.exists():
         # Linked into place, so that processes starting together all read the same whole key.
-        with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
+        with _draft(home, secrets.token_urlsafe(50)) as draft, suppress(FileExistsError):
+            os.link(draft, path)
     return path.read_text().strip()
+
+
+def store_secret_key(home: Path, key: str) -> None:
+    with _draft(home, key) as draft:
+        draft.replace(home / "secret_key")
+
+
+@contextmanager
+def _draft(home: Path, text: str) -> Iterator[Path]:
+    descriptor, name = tempfile.mkstemp(dir=home)
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def to_itself(home: Path, refusal: str) -> Iterator[None]:
+    """Held by `serve` and by `restore`."""
+    with (home / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(refusal) from None
+        yield

@@ -1,28 +1,74 @@
-"""Celery's entry points: `celery -A annotation_app.jobs worker` and `beat`."""
+"""The workers' entry point: `celery -A annotation_app.jobs worker`."""
 
+import logging
+import sqlite3
+import time
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import django
+from celery import signals
+from django.db import InterfaceError, OperationalError, close_old_connections
 
+from annotation_app import logs, pulses, resting, storage
 from annotation_app.broker import app, purge_delivered
 
 django.setup()
 # Its advice, an option of Celery's, does not apply to `sluice serve`. Messages are JSON, never pickles.
 warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
 
-from annotation_app.domain import background, leasing, results, tending  # noqa: E402
+from annotation_app.domain import background  # noqa: E402
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_CLEARINGS = 3600
+_next_clearing = 0.0
+
+
+@signals.celeryd_after_setup.connect
+def start_pulses(**_: Any) -> None:
+    for queue in app.amqp.queues.consume_from:
+        pulses.keep_giving(queue)
+
+
+@contextmanager
+def _with_database() -> Iterator[None]:
+    """A database that is away or full is one line in the log. What was cut short is taken up later."""
+    close_old_connections()
+    try:
+        yield
+    except (InterfaceError, OperationalError, sqlite3.OperationalError) as error:
+        logs.database_failed(log, error)
 
 
 @app.task(name="sluice.work")
 def work(study_id: int, lane: str) -> None:
-    background.drain(study_id, lane)
+    with _with_database(), resting.at_work():
+        background.drain(study_id, lane)
 
 
 @app.task(name="sluice.tick")
 def tick() -> None:
-    leasing.expire_overdue()
-    background.revive_stalled()
-    results.refresh_changed()
-    tending.tend_due()
-    background.wake_waiting()
-    purge_delivered()
+    from annotation_app.domain import leasing, results, tending  # The worker for long jobs never ticks.
+
+    pulses.give(pulses.TICK)
+    with _with_database():
+        leasing.expire_overdue()
+        background.revive_stalled()
+        results.refresh_changed()
+        tending.tend_due()
+        background.wake_waiting()
+        purge_delivered()
+        _clear_uploads()
+
+
+def _clear_uploads() -> None:
+    global _next_clearing
+    if time.monotonic() >= _next_clearing:
+        from annotation_app.domain.importing import uploads
+
+        _next_clearing = time.monotonic() + SECONDS_BETWEEN_CLEARINGS
+        with storage.explained():
+            uploads.discard_abandoned()

@@ -1,7 +1,18 @@
+import errno
+import ipaddress
+import logging
 from collections.abc import Callable, Sequence
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from annotation_app import logs
+from annotation_app.domain import health
+
+log = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -41,3 +52,33 @@ def limit_request_size(get_response: Handler) -> Handler:
         return get_response(request)
 
     return respond
+
+
+class ExplainOutages(MiddlewareMixin):
+    """A database that is away, or a full disk, gets 503. The annotation page then keeps its answer."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OperationalError | InterfaceError):
+            health.note_database_failure(error)
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            logs.now_and_then(log, f"A file cannot be written: {error.strerror}")
+        else:
+            return None
+        options = {"status": 503, "headers": {"Retry-After": "5"}}
+        if request.path.startswith("/api/"):
+            return JsonResponse({"detail": "The site cannot store anything just now. Try again."}, **options)
+        return HttpResponse(render_to_string("503.html"), **options)
+
+
+def client_address(request: HttpRequest) -> str:
+    """Each proxy appends who called it to X-Forwarded-For. What comes before that is anyone's to invent."""
+    peer = request.META.get("REMOTE_ADDR", "")
+    hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), peer]
+    claimed = hops[-min(settings.PROXIES + 1, len(hops))].strip()
+    try:
+        address = ipaddress.ip_address(claimed.rpartition(":")[0] if claimed.count(":") == 1 else claimed)
+    except ValueError:
+        return str(peer)
+    if isinstance(address, ipaddress.IPv6Address):  # One household has a whole /64.
+        return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))
+    return str(address)

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import environ
 
+from annotation_app import logs
 from annotation_app.home import open_home, stored_secret_key
 
 env = environ.Env()
@@ -14,7 +15,7 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel holds templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-SECRET_KEY = env.str("SLUICE_SECRET_KEY", "") or stored_secret_key(HOME)
+SECRET_KEY = env.str("SLUICE_SECRET_KEY", "").strip() or stored_secret_key(HOME)
 DEBUG = False
 
 PUBLIC_URL = env.str("SLUICE_URL", "").rstrip("/")
@@ -28,12 +29,29 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_REDIRECT_EXEMPT = [
+        "^healthz$",
+        "^api/",
+    ]  # A redirect would drop a script's body, and hide nothing.
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 180 * 24 * 3600, True
+# Browsers' preload list takes whole domains, for good. That is for the domain's owner to ask for.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
+# Sluice speaks only HTTP, so a site on HTTPS has at least one proxy in front.
+_proxies = env.str("SLUICE_PROXIES", "") or ("1" if PUBLIC_URL.startswith("https:") else "0")
+if not _proxies.isdecimal():
+    raise SystemExit(
+        f"SLUICE_PROXIES is “{_proxies}”. It should be the number of proxies in front, such as 1."
+    )
+PROXIES = int(_proxies)
 
-if env.str("DATABASE_URL", ""):
+DATABASE_URL = env.str("DATABASE_URL", "")
+if DATABASE_URL:
     DATABASES = {"default": env.db("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}}
     if "postgresql" not in DATABASES["default"].get("ENGINE", ""):
         raise SystemExit("DATABASE_URL must start with postgres://. Leave it unset to use SQLite.")
+    _options = {"connect_timeout": 5, **DATABASES["default"].get("OPTIONS", {}), "application_name": "sluice"}
+    DATABASES["default"]["OPTIONS"] = _options
 else:
     DATABASES = {
         "default": {
@@ -64,6 +82,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "annotation_app.middleware.content_security_policy",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -72,6 +91,7 @@ MIDDLEWARE = [
     "annotation_app.api.authentication.identify_uploader",
     "annotation_app.middleware.limit_request_size",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "annotation_app.middleware.ExplainOutages",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotation_app.urls"
@@ -99,6 +119,23 @@ FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 STATIC_ROOT = ASSETS / "static"
 MEDIA_ROOT = HOME / "files"
+S3_URL = env.str("SLUICE_S3_URL", "")
+if S3_URL:
+    _s3 = urlsplit(S3_URL)
+    if _s3.scheme != "s3" or not _s3.netloc or "@" in _s3.netloc:
+        raise SystemExit("SLUICE_S3_URL should look like s3://bucket/folder")
+    _bucket = {
+        "bucket_name": _s3.netloc,
+        # A restore may clear the folder, so it is never the whole bucket.
+        "location": _s3.path.strip("/") or "sluice",
+        "endpoint_url": env.str("SLUICE_S3_ENDPOINT", "") or None,
+        "file_overwrite": False,
+        "max_memory_size": 2**23,
+    }
+    STORAGES = {
+        "default": {"BACKEND": "annotation_app.s3.Storage", "OPTIONS": _bucket},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
@@ -113,6 +150,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "studies"
+AXES_CLIENT_IP_CALLABLE = "annotation_app.middleware.client_address"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
@@ -133,9 +171,17 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "annotation_app.logs.Formatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django warns of each refused request with its path, which may hold a password link.
-    "loggers": {"django.request": {"level": "ERROR"}, "axes": {"level": "WARNING"}},
+    "loggers": {
+        "django.request": {"level": "ERROR", "filters": [logs.is_unexplained]},
+        "axes": {"level": "WARNING"},
+    },
 }

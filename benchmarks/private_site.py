@@ -13,7 +13,7 @@ def private_site(description: str | None) -> Iterator[Site]:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the data folder in FOLDER/home")
     kept = parser.parse_args().keep
-    unset = dict.fromkeys(("DATABASE_URL", "REDIS_URL", "SLUICE_URL"), "")
+    unset = dict.fromkeys(("DATABASE_URL", "REDIS_URL", "SLUICE_URL", "SLUICE_S3_URL"), "")
     with tempfile.TemporaryDirectory() as temporary:
         folder = (kept or Path(temporary)).absolute()
         folder.mkdir(parents=True, exist_ok=True)

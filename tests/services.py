@@ -43,16 +43,52 @@ def running(command, stop=signal.SIGTERM, **options):
         process.wait(30)
 
 
+class Server:
+    """A process that can be killed, and started again on the same port and data."""
+
+    def __init__(self, command, is_ready, stop=signal.SIGTERM, **options):
+        self.command, self.is_ready, self.stop_signal, self.options = command, is_ready, stop, options
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self.command, **quiet, **self.options)
+        wait_until(self.is_ready, self.command[0])
+        return self
+
+    def stop(self, number=None):
+        self.process.send_signal(number or self.stop_signal)
+        self.process.wait(30)
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.stop()
+
+
 @contextmanager
 def redis():
-    server, port = need(shutil.which("redis-server"), "redis-server"), free_port()
-    with running([server, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]):
-        wait_until(lambda: listens(port), "Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+    with redis_server() as server:
+        yield server.url
+
+
+@contextmanager
+def redis_server():
+    program, port = need(shutil.which("redis-server"), "redis-server"), free_port()
+    with Server(
+        [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""], lambda: listens(port)
+    ) as server:
+        server.url = f"redis://127.0.0.1:{port}/0"
+        yield server
 
 
 @contextmanager
 def postgres():
+    with postgres_server() as server:
+        yield server.new_database
+
+
+@contextmanager
+def postgres_server(folder=None):
     import psycopg
 
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
@@ -65,7 +101,7 @@ def postgres():
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
 
-    with tempfile.TemporaryDirectory() as data:
+    with tempfile.TemporaryDirectory(dir=folder) as data:
         owner = {"cwd": data}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             shutil.chown(data, "nobody")
@@ -84,10 +120,10 @@ def postgres():
         ]
         subprocess.run([*initialize, "--locale", "C"], check=True, capture_output=True, **owner)
         start = [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", str(port), "-k", ""]
-        with running(start, signal.SIGINT, **owner):
-            is_ready = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
-            wait_until(lambda: subprocess.call(is_ready) == 0, "PostgreSQL")
-            yield new_database
+        is_ready = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
+        with Server(start, lambda: subprocess.call(is_ready) == 0, signal.SIGINT, **owner) as process:
+            process.new_database = new_database
+            yield process
 
 
 def point_django_at(url):

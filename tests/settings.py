@@ -5,7 +5,14 @@ import os
 import shutil
 import tempfile
 
-for name in ("DATABASE_URL", "REDIS_URL", "SLUICE_URL", "SLUICE_SECRET_KEY"):
+for name in (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "SLUICE_URL",
+    "SLUICE_SECRET_KEY",
+    "SLUICE_S3_URL",
+    "SLUICE_PROXIES",
+):
     os.environ.pop(name, None)
 os.environ |= {
     "SLUICE_HOME": tempfile.mkdtemp(prefix="sluice-test-"),

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation_app.api.bodies import AboutLease, Consent, Join, Skip, Submission, read
+from annotation_app.api.throttles import JoinRate
 from annotation_app.domain import annotating, arrivals, leasing, people
 
 
@@ -66,6 +67,7 @@ class ConsentView(AnnotatorView):
 
 class JoinView(AnnotatorView):
     access = "anyone"
+    throttle_classes = (JoinRate,)
 
     def perform_authentication(self, request: Request) -> None:
         """The reply is what gives them a token."""

@@ -67,8 +67,21 @@ def without_waiting_for_disk() -> Iterator[None]:
             cursor.execute(restore)
 
 
+@contextmanager
+def _between_machines() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('sluice'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(hashtext('sluice'))")
+
+
 def migrate_if_needed() -> None:
-    with _between_processes("migrate"):
+    with _between_processes("migrate"), _between_machines():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)

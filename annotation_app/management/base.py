@@ -52,7 +52,7 @@ class SluiceCommand(BaseCommand):
 
 class DatabaseCommand(SluiceCommand):
     def handle(self, *args: Any, **options: Any) -> None:
-        from django.db import OperationalError
+        from django.db import DatabaseError, OperationalError
 
         from annotation_app.domain.database import migrate_if_needed
 
@@ -64,6 +64,11 @@ class DatabaseCommand(SluiceCommand):
             super().handle(*args, **options)
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from None
+        except DatabaseError as error:
+            if type(error) is not DatabaseError:
+                raise
+            advice = "To restore a backup, first move the data folder aside."
+            raise CommandError(f"The database is damaged: {error}. {advice}") from None
 
 
 @contextmanager

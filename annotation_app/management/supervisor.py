@@ -1,22 +1,23 @@
 """The processes behind `sluice serve`."""
 
-import fcntl
 import http.client
+import json
 import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import ExitStack, suppress
-from typing import Self
+from typing import IO, NoReturn, Self
 
 from django.conf import settings
-from django.db import connection
 
-from annotation_app.broker import LONG, QUICK
+from annotation_app import home, resting
+from annotation_app.pulses import BEAT, LONG, QUICK
 from annotation_app.sandbox import address as sandbox_address
 from proxy_tasks.errors import InputError
 
@@ -25,20 +26,39 @@ log = logging.getLogger(__name__)
 SECONDS_TO_START, SECONDS_TO_STOP = 120, 2
 # Long jobs give way to annotators. Much more than this starves them on a busy machine.
 LONG_JOB_NICENESS = 5
+SECONDS_BEFORE_REST = 120
+PARTS = ("web", QUICK, LONG, BEAT)
 SANDBOX_SETTING = "SLUICE_SANDBOX_URL"
 
 
 def commands(host: str, port: int) -> dict[str, list[str]]:
     """Each child's module and its arguments."""
-    celery = "celery --app annotation_app.jobs --quiet"
-    worker = f"{celery} worker --pool solo --without-gossip --without-mingle --without-heartbeat"
+    worker = "celery --app annotation_app.jobs --quiet worker --pool solo"
+    worker += " --without-gossip --without-mingle --without-heartbeat"
     lines = {
         "web": f"granian annotation_app.wsgi:application --interface wsgi --host {host} --port {port} --no-ws"
         " --blocking-threads 32 --backpressure 4096 --respawn-failed-workers --log-level error",
-        **{f"{queue} worker": f"{worker} --queues {queue} --hostname {queue}@%h" for queue in (QUICK, LONG)},
-        "beat": f"{celery} beat",
+        **{queue: f"{worker} --queues {queue} --hostname {queue}@%h" for queue in (QUICK, LONG)},
+        BEAT: "celery --app annotation_app.broker --quiet beat",
     }
     return {name: line.split() for name, line in lines.items()}
+
+
+def _environment(host: str) -> dict[str, str]:
+    # One thread for linear algebra: more would take the cores that annotators' requests need.
+    environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
+    environment |= {"SLUICE_HOME": str(settings.HOME), "SLUICE_LISTENING_ON": host}
+    if settings.ASSETS != settings.PACKAGE:  # A checkout, which may not be installed.
+        paths = [str(settings.ASSETS), os.getenv("PYTHONPATH")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    return environment
+
+
+def become(part: str, host: str, port: int) -> NoReturn:
+    """Run one part in place of this process, for something else to supervise."""
+    if part == LONG:
+        os.nice(LONG_JOB_NICENESS)
+    os.execve(sys.executable, [sys.executable, "-P", "-m", *commands(host, port)[part]], _environment(host))
 
 
 class Supervisor(ExitStack):
@@ -52,11 +72,9 @@ class Supervisor(ExitStack):
         self.probed = {"web": port}
 
     def __enter__(self) -> Self:
-        lock = self.enter_context((settings.HOME / "serve.lock").open("w"))
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"Sluice is already serving {settings.HOME}.") from None
+        self.enter_context(home.to_itself(settings.HOME, f"Sluice is already serving {settings.HOME}."))
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: self.stopping.set())
         self.callback(self._stop_children)
         return self
 
@@ -72,16 +90,29 @@ class Supervisor(ExitStack):
             os.environ[SANDBOX_SETTING] = sandbox_address.url(port)
         return os.environ[SANDBOX_SETTING]
 
+    def prepare(self, *, demo: bool) -> str:
+        """Run `sluice prepare`, and return what it says. As a child, it takes its memory away with it."""
+        command = ["annotation_app", "prepare", "--for-serve", "--json", *["--demo"] * demo]
+        with tempfile.TemporaryFile() as output:
+            child = self._spawn("prepare", command, output)
+            while child.poll() is None:
+                if self.stopping.wait(0.05):
+                    return ""
+            del self.children["prepare"]
+            if child.returncode:
+                raise InputError("Sluice cannot start. The cause is above.")
+            output.seek(0)
+            return str(json.load(output)["message"])
+
     def start(self, local_host: str) -> bool:
         """Return once the site answers, or with False if told to stop before that."""
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: self.stopping.set())
-        connection.close()
-        for name in self.commands:
-            self._spawn(name)
+        if self.stopping.is_set():
+            return False
+        for name, command in self.commands.items():
+            self._spawn(name, command)
         deadline = time.monotonic() + SECONDS_TO_START
         for name, port in self.probed.items():
-            while not _is_healthy(local_host if name == "web" else sandbox_address.HOST, port):
+            while not _answers(local_host if name == "web" else sandbox_address.HOST, port):
                 if self.stopping.wait(0.1):
                     return False
                 if self.children[name].poll() is not None or time.monotonic() > deadline:
@@ -92,29 +123,27 @@ class Supervisor(ExitStack):
         while not self.stopping.wait(1):
             for name, child in self.children.items():
                 if child.poll() is not None:
-                    log.warning("The %s ended with status %s. Starting it again.", name, child.returncode)
+                    if child.returncode:  # Otherwise it has gone to rest.
+                        log.warning("“%s” ended with status %s. Starting it again.", name, child.returncode)
                     _signal_group(child, signal.SIGKILL)
-                    self._spawn(name)
+                    self._spawn(name, self.commands[name])
 
-    def _spawn(self, name: str) -> None:
-        # One thread for linear algebra: more would take the cores that annotators' requests need.
-        environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
-        environment |= {"SLUICE_HOME": str(settings.HOME), "SLUICE_LISTENING_ON": self.host}
-        if settings.ASSETS != settings.PACKAGE:  # A checkout, which may not be installed.
-            paths = [str(settings.ASSETS), os.getenv("PYTHONPATH")]
-            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    def _spawn(
+        self, name: str, command: list[str], output: IO[bytes] | None = None
+    ) -> subprocess.Popen[bytes]:
         # Each child leads a process group, so that its own children can be stopped with it.
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "annotation_app.management.child", *self.commands[name]],
-            env=environment,
+            [sys.executable, "-P", "-m", "annotation_app.management.child", *command],
+            env={resting.SETTING: str(SECONDS_BEFORE_REST), **_environment(self.host)},
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=output or subprocess.DEVNULL,
             process_group=0,
         )
         self.children[name] = child
-        if name == f"{LONG} worker":
+        if name == LONG:
             with suppress(ProcessLookupError):
                 os.setpriority(os.PRIO_PROCESS, child.pid, max(LONG_JOB_NICENESS, os.nice(0)))
+        return child
 
     def _stop_children(self) -> None:
         """A job that is cut short is run again at the next start."""
@@ -128,11 +157,11 @@ class Supervisor(ExitStack):
             child.wait()
 
 
-def _is_healthy(host: str, port: int) -> bool:
+def _answers(host: str, port: int) -> bool:
     with suppress(OSError, http.client.HTTPException):
         probe = http.client.HTTPConnection(host, port, timeout=5)
         probe.request("GET", "/healthz", headers={"Host": "localhost"})
-        return probe.getresponse().status == 200
+        return probe.getresponse().status in (200, 503)  # With a full disk, leads can still export.
     return False
 
 

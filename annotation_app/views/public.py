@@ -1,11 +1,12 @@
-from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 
+from annotation_app.domain import health as site_health
 from annotation_app.domain import markets
 from annotation_app.middleware import policy
-from annotation_app.models import Batch, Study
+from annotation_app.models import Batch
 from annotation_app.views.access import anyone
 
 
@@ -21,6 +22,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     response = render(request, "annotate.html", {"api": _api(), "batch": key})
     if recruiter := Batch.objects.filter(key=key).values_list("recruiter", flat=True).first():
         response["Content-Security-Policy"] = policy(markets.recruiter(recruiter).frames())
+        response.xframe_options_exempt = True  # type: ignore[attr-defined]  # That header cannot name origins.
     return response
 
 
@@ -29,9 +31,9 @@ def _api() -> str:
 
 
 @anyone
+@never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    try:
-        Study.objects.exists()
-    except DatabaseError:
-        return JsonResponse({"database": "unreachable"}, status=503)
-    return JsonResponse({"database": "ok"})
+    """503 if answers cannot be stored or, with `?all`, if anything is wrong."""
+    found = site_health.check()
+    fails = found["status"] != site_health.OK if "all" in request.GET else found["status"] == "down"
+    return JsonResponse(found, status=503 if fails else 200)

@@ -9,6 +9,8 @@ from itertools import chain
 
 import pytest
 
+from tests import faults
+from tests.compose import Stack
 from tests.live import Site
 
 ITEMS, ANNOTATORS, ABANDONED_SHARE, LEASE_SECONDS = 2000, 16, 0.05, 1.5
@@ -16,11 +18,14 @@ ITEMS, ANNOTATORS, ABANDONED_SHARE, LEASE_SECONDS = 2000, 16, 0.05, 1.5
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def own_site(request, tmp_path):
-    environment = {}
-    if request.param == "postgres":
-        environment["DATABASE_URL"] = request.getfixturevalue("postgres")()
-        environment["REDIS_URL"] = request.getfixturevalue("redis_url")
-    with Site(tmp_path, **environment).serving() as site:
+    """`sluice serve`, or the production set-up with two web servers and a worker for each queue."""
+    if request.param == "sqlite":
+        with Site(tmp_path).serving() as site:
+            site.urls = [site.url]
+            yield site
+        return
+    database, redis = request.getfixturevalue("postgres")(), request.getfixturevalue("redis_url")
+    with Stack(tmp_path, DATABASE_URL=database, REDIS_URL=redis).up(web=2) as site:
         yield site
 
 
@@ -32,7 +37,8 @@ def take_turns(site, invitations, seed):
 
         def call(action, body=None, **options):
             assert time.monotonic() < deadline
-            return api.post(action, json=body, **options).raise_for_status().json()
+            url = f"{chance.choice(site.urls)}/api/v1/annotate/{action}"
+            return api.post(url, json=body, **options).raise_for_status().json()
 
         def answer(offer, **options):
             acknowledged.append((offer["item"]["text"], chance.choice("AB")))
@@ -66,6 +72,8 @@ def test_sixteen_annotators_leave_every_item_with_exactly_three_answers(own_site
     with ThreadPoolExecutor(ANNOTATORS) as pool:
         work = pool.map(partial(take_turns, own_site, invitations), range(ANNOTATORS))
         acknowledged = Counter(chain.from_iterable(work))
+    faults.jobs_finish(own_site)
+    faults.becomes(own_site, quick_worker="ok", long_worker="ok", beat="ok", jobs="ok")
 
     stored = own_site.export("drain", "answers", "--with-surplus")
     assert Counter(row["item"] for row in stored if not row["surplus"]) == {str(n): 3 for n in range(ITEMS)}

@@ -3,6 +3,8 @@ import re
 import signal
 import socket
 import stat
+import subprocess
+import sys
 from unittest import mock
 from urllib.parse import urlsplit
 
@@ -12,6 +14,7 @@ import psutil
 from annotation_app.management.supervisor import Supervisor
 from proxy_tasks.registry import task_types
 from tests.live import Site
+from tests.needs import ROOT
 from tests.services import free_port, wait_until
 
 
@@ -21,10 +24,21 @@ def still_running(processes):
     ]
 
 
-def test_serve_starts_privately_survives_a_dead_worker_and_stops_every_child(tmp_path):
-    site = Site(tmp_path)
+def installed_from_a_wheel(folder):
+    """A site whose `sluice` is the wheel's, with the dependencies that are installed already."""
+    target = folder / "installed"
+    install = ["install", "-q", "--no-index", "--no-deps", "--no-build-isolation", "--no-compile"]
+    subprocess.run([sys.executable, "-m", "pip", *install, "--target", target, ROOT], check=True)
+    site = Site(folder, PYTHONPATH=str(target))
+    site.command = [target / "bin" / "sluice"]
+    return site
+
+
+def test_serve_from_a_wheel_starts_privately_survives_a_dead_worker_and_stops_every_child(tmp_path):
+    site = installed_from_a_wheel(tmp_path)
     with site.serving("--demo"), httpx.Client(follow_redirects=True, trust_env=False) as web:
         assert web.get(f"{site.url}/healthz").status_code == 200
+        assert web.get(f"{site.url}/static/annotate/main.js").status_code == 200
         assert "Traceback" not in web.get(f"{site.url}/missing").text
         for path in (site.home, site.home / "secret_key", site.home / "sluice.sqlite3"):
             assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
@@ -40,6 +54,7 @@ def test_serve_starts_privately_survives_a_dead_worker_and_stops_every_child(tmp
         (sandbox,) = re.findall(r"(http://localhost:\d+)/", site.output)
         assert "Play money" in web.get(sandbox).text
         assert {child.environ()["SLUICE_SANDBOX_URL"] for child in supervisor.children()} == {sandbox}
+        assert not any(str(ROOT) in child.environ()["PYTHONPATH"] for child in supervisor.children())
         (worker,) = (child for child in supervisor.children() if "quick" in child.cmdline())
         worker.send_signal(signal.SIGKILL)
         wait_until(
@@ -73,20 +88,6 @@ def test_serve_explains_a_busy_port_and_a_public_address(tmp_path):
     assert busy.returncode == 1 and "--port" in busy.stderr
     public = site.attempt("serve", "--host", "0.0.0.0", "--port", site.port)
     assert public.returncode == 1 and "SLUICE_URL" in public.stderr
-
-
-def test_an_acknowledged_answer_survives_a_killed_web_server(tmp_path):
-    site = Site(tmp_path)
-    (invitation,) = site.study("kill", "choice", [{"id": 1, "text": "x"}], "--labels", "A,B")
-    with site.serving(), site.annotator(invitation) as api:
-        body = {"lease": api.post("next").json()["lease"], "answer": {"label": "B"}}
-        api.post("answer", json=body).raise_for_status()
-        (web,) = (
-            child for child in psutil.Process(site.process.pid).children() if "granian" in child.cmdline()
-        )
-        for process in (*web.children(), web):
-            process.kill()
-        assert [row["label"] for row in site.export("kill", "answers")] == ["B"]
 
 
 def test_children_end_even_if_serve_is_killed_outright(tmp_path):

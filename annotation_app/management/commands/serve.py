@@ -5,48 +5,45 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from annotation_app import broker
-from annotation_app.domain import accounts, people, site
-from annotation_app.domain.demo import load_demo
-from annotation_app.management.base import DatabaseCommand
-from annotation_app.management.supervisor import Supervisor
+from annotation_app.domain import site
+from annotation_app.management.base import SluiceCommand
+from annotation_app.management.supervisor import PARTS, Supervisor, become
 from proxy_tasks.errors import InputError
 
 USUAL_PORT = 8000
+SHORTEST_PUBLIC_KEY = 32
 
 
-class Command(DatabaseCommand):
+class Command(SluiceCommand):
     help = "Serve the site, with its background workers."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
+        choice = parser.add_mutually_exclusive_group()
+        choice.add_argument(
             "--demo",
             action="store_true",
             help="load a small study for each task, and run the Mechanical Turk sandbox",
         )
+        choice.add_argument("--only", choices=PARTS, help="run one part, on PostgreSQL and Redis")
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=USUAL_PORT)
 
     def run(self, **options: Any) -> dict[str, str]:
-        host, port = _checked_address(options["host"], options["port"])
+        host, port, part = options["host"], options["port"], options["only"]
+        if settings.PUBLIC_URL and len(settings.SECRET_KEY) < SHORTEST_PUBLIC_KEY:
+            raise InputError("SLUICE_SECRET_KEY is too short to be safe. `openssl rand -hex 32` makes one.")
+        if part and not (settings.DATABASE_URL and settings.REDIS_URL):
+            raise InputError("The parts find each other through DATABASE_URL and REDIS_URL. Set both.")
+        if part in (None, "web"):
+            host, port = _checked_address(host, port)
+        if part:
+            become(part, host, port)
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         with Supervisor(host, port) as supervisor:
             site.remember_address(f"http://{f'[{local}]' if ':' in local else local}:{port}")
-            broker.reset_embedded()
             sandbox = supervisor.add_sandbox() if options["demo"] else ""
-            guests = load_demo() if options["demo"] else []
-            admin = accounts.admin_awaiting_password()
             lines = ["", f"Sluice is running at {site.site_url()}/", f"Its data is in {settings.HOME}", ""]
-            if admin:
-                lines += [
-                    f"Choose a password for {admin.username}, and sign in:",
-                    f"  {accounts.password_link(admin)}",
-                ]
-            else:
-                lines += ["Sign in there. `sluice account NAME` prints a link that resets a password."]
-            if guests:
-                lines += ["", "Or try a task as an annotator:"]
-                lines += [f"  {guest.study.title}\n    {people.link(guest)}" for guest in guests]
+            lines.append(supervisor.prepare(demo=options["demo"]))
             if sandbox:
                 lines += [
                     "",

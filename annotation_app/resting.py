@@ -1,0 +1,26 @@
+"""A worker that has had nothing to do for a while makes way for a fresh one, and so gives back its memory."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+SETTING = "SLUICE_REST_AFTER"
+"""In seconds. `sluice serve` sets it, since it starts whatever ends."""
+_timer: threading.Timer | None = None
+
+
+@contextmanager
+def at_work() -> Iterator[None]:
+    global _timer
+    if _timer:
+        _timer.cancel()
+    try:
+        yield
+    finally:
+        if seconds := float(os.environ.get(SETTING) or 0):
+            # Celery's warm shutdown, which would let a job that has just begun finish.
+            _timer = threading.Timer(seconds, os.kill, [os.getpid(), signal.SIGTERM])
+            _timer.daemon = True
+            _timer.start()
