@@ -50,7 +50,7 @@ class Described(AutoSchema):
         name = "annotate_" + type(self.view).__name__.removesuffix("View").lower()
         return Call(type(name, (), {"__doc__": summary}), ANNOTATING, reply, 200, {"body": body})
 
-    def get_operation(self, *arguments: Any) -> Object | None:  # type: ignore[override]
+    def get_operation(self, *arguments: Any) -> Object | None:
         operation, body = super().get_operation(*arguments), self.call.takes.get("body")
         if operation and inspect.isclass(body) and issubclass(body, msgspec.Struct):
             required = any(one.required for one in msgspec.structs.fields(body))
@@ -66,12 +66,12 @@ class Described(AutoSchema):
     def get_summary(self) -> str:
         return str(self.call.function.__doc__).partition("\n")[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return inspect.cleandoc(str(self.call.function.__doc__)).partition("\n")[2].strip()
 
     def get_auth(self) -> list[Object]:
         scheme = "annotator" if self.call.topic == ANNOTATING else "lead"
-        return [] if self.view.access == "anyone" else [{scheme: []}]
+        return [] if getattr(self.view, "access", "") == "anyone" else [{scheme: []}]
 
     def get_override_parameters(self) -> list[Any]:
         query = self.call.takes.get("query")
@@ -85,12 +85,12 @@ class Described(AutoSchema):
             for name, one in shape["properties"].items()
         ]
 
-    def get_request_serializer(self) -> Object | None:
+    def get_request_serializer(self) -> Any:
         body = self.call.takes.get("body")
         media_type = "multipart/form-data" if self.call.takes_form else "application/json"
         return {media_type: self._schema_of(body)} if body else None
 
-    def get_response_serializers(self) -> dict[Any, Any]:
+    def get_response_serializers(self) -> Any:
         reply, status = self.call.reply, self.call.status
         refused = {"default": OpenApiResponse(self._schema_of(Refusal), "Refused, and why.")}
         if reply is File:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from annotation_app.api.shapes import Object
 from annotation_app.domain.markdown import render
 
+FORMATS = {"binary": "file", "date-time": "time"}
+
 
 class Field(NamedTuple):
     name: str
@@ -73,6 +75,4 @@ class Reference:
             return " or ".join(choices)
         if schema.get("type") == "array":
             return f"list of {self._kind(schema.get('items', {}))}"
-        return {"binary": "file", "date-time": "time"}.get(
-            schema.get("format", ""), schema.get("type", "any")
-        )
+        return FORMATS.get(schema.get("format", "")) or schema.get("type", "any")

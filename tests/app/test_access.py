@@ -3,7 +3,7 @@ import re
 import pytest
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, resolve
 
 from annotation_app.domain import accounts, people, tokens
 from annotation_app.models import User
@@ -47,7 +47,8 @@ def address(route, values):
 
 def attempts(client, url):
     """The response to each method. What it changes is undone."""
-    for method in ("GET", "POST", "PUT", "PATCH", "DELETE"):
+    calls = getattr(getattr(resolve(url).func, "cls", None), "calls", None)
+    for method in calls or ("GET", "POST"):
         with transaction.atomic():
             response = client.generic(method, url, "" if method == "GET" else "{}", "application/json")
             transaction.set_rollback(True)

@@ -16,7 +16,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
-from annotation_app.domain import accounts, markets, results
+from annotation_app.domain import accounts, markets, people, results
 from tests.app.furnished import Furnished
 from tests.app.marketplaces import World
 from tests.app.scripts import Script
@@ -64,7 +64,7 @@ def test_generated_requests_get_no_server_error_and_replies_as_described(
     monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)
 
     def fuzz(operation, cases, values):
-        headers = (mine.person if "/annotate/" in operation.path else lead).client.headers
+        token = people.token(mine.person.row) if "/annotate/" in operation.path else lead.token
 
         @settings(
             max_examples=EXAMPLES or 3,
@@ -79,7 +79,7 @@ def test_generated_requests_get_no_server_error_and_replies_as_described(
             # Made-up ids would stop nearly every request at 404.
             case.path_parameters.update({name: real[name] for name in case.path_parameters.keys() & real})
             with transaction.atomic():
-                response = case.call(app=application, headers=headers)
+                response = case.call(app=application, headers={"Authorization": f"Bearer {token}"})
                 transaction.set_rollback(True)
             statuses[response.status_code] += 1
             case.validate_response(response, checks=CHECKS)
