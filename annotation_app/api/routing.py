@@ -98,7 +98,7 @@ def _read(request: Request, call: Call) -> dict[str, Any]:
     given, content = {}, b""
     if "query" in call.takes:
         given["query"] = msgspec.convert(request.query_params.dict(), call.takes["query"], strict=False)
-    if call.takes_form:
+    if call.takes_form and request.content_type.startswith("multipart/form-data"):
         fields = {name: _json_or_text(str(request.POST[name])) for name in request.POST}
         content = msgspec.json.encode(fields)
         fields["files"] = request.FILES.getlist("files")

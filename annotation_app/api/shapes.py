@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 import msgspec
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from msgspec import Meta, Struct
 
@@ -13,10 +14,8 @@ Ids = Annotated[list[Id], Meta(max_length=1000)]
 Cents = Annotated[int, Meta(description="Whole cents or pence.")]
 Amount = Annotated[Cents, Meta(ge=0, le=10**12)]
 Object = dict[str, Any]
-Uploads = Annotated[
-    list[Any],
-    Meta(min_length=1, extra_json_schema={"items": {"type": "string", "format": "binary"}}),
-]
+Upload = Annotated[UploadedFile, Meta(extra_json_schema={"type": "string", "format": "binary"})]
+Uploads = Annotated[list[Upload], Meta(min_length=1)]
 
 
 def about(description: str) -> Meta:
@@ -39,7 +38,7 @@ class Given(Struct, forbid_unknown_fields=True):
 
 
 class Form(Given):
-    """A request with files, sent as multipart/form-data."""
+    """A request that can carry files, as multipart/form-data."""
 
 
 class Paging(Given):

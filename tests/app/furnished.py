@@ -28,6 +28,7 @@ class Furnished:
         guide, self.candidate = self._copy_item(Item.Status.CHECK), self._copy_item(Item.Status.PROPOSED)
         plan = batches.Plan(title="Work", description="Easy.", items=1, minutes=1, most_arrivals=5)
         self.batch = batches.save_draft(study, "link", plan)
+        study.batches.update(reserved=1)  # For the bonus.
         assignment = Assignment.objects.create(batch=self.batch, worker=slug, started=timezone.now())
         self.bonus = Bonus.objects.create(
             batch=self.batch, assignment=assignment, reference=slug, amount=1, cost=1, state="unknown"
@@ -48,6 +49,7 @@ class Furnished:
             "key": self.batch.key,
             "file": "gold.jsonl",
             "action": "none",
+            "model": "words",
             "what": "items",
             "extension": "csv",
             "name": next(iter(task_of(study).analyses())),

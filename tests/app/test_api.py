@@ -15,6 +15,7 @@ from annotation_app.models import ApiToken, AuditEntry, Batch
 from tests.app.builders import Person
 from tests.app.marketplaces import PLAN
 from tests.app.scripts import Script
+from tests.app.test_models import taught
 
 STUDY = "studies/study"
 
@@ -184,6 +185,24 @@ def test_results_and_releases_download_under_pseudonyms(script, disputed):
     assert tables and not any(b"=Bo" in content for content in downloads)
     script.post(f"{STUDY}/releases/{number}/withdraw", reason="Too early")
     assert "withdrawn" in script.get(f"{STUDY}/releases/{number}/files/gold.jsonl", 400)["detail"]
+
+
+def test_a_model_is_trained_and_labels_only_for_those_who_lead_its_study(script, study, files):
+    taught(files, leads=[script.user])
+    job = script.finish(script.post("studies/taught/models", 202, model="words"))
+    assert (
+        job["state"] == "done" and script.get("studies/taught/models/words")["test"]["label"]["accuracy"] == 1
+    )
+    (model,) = script.get(f"{STUDY}/models")["usable"]
+    for use in ("predictions", "prioritize"):
+        assert script.finish(script.post(f"{STUDY}/{use}", 202, **model))["state"] == "done"
+    assert script.get(f"{STUDY}/predictions.jsonl").count(b"\n") == 3
+    assert (
+        "no file “x”"
+        in script.upload("studies/taught/models", "", 400, model="words", roles='["x"]')["detail"]
+    )
+    script.user.studies.set([study])
+    script.post(f"{STUDY}/predictions", 400, **model)
 
 
 def test_a_batch_is_paid_in_exact_cents_once_and_only_by_who_may_spend(script, study, world):

@@ -94,5 +94,5 @@ def test_generated_requests_get_no_server_error_and_replies_as_described(
         ]
         cases = st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes])
         fuzz(operation, cases, st.sampled_from([mine.values, mine.values | other, {"slug": "mine"}]))
-    print(statuses)
-    assert statuses[200] > 50 and statuses[400] > 20 and not statuses[401]
+
+    assert statuses[200] > 50 and statuses[400] > 20

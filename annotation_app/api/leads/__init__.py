@@ -7,6 +7,7 @@ from annotation_app.api.leads import (
     importing,
     items,
     jobs,
+    learning,
     payments,
     people,
     results,
@@ -27,5 +28,6 @@ TOPICS = [
     results.call,
     adjudication.call,
     gold.call,
+    learning.call,
 ]
 routes = [route for topic in TOPICS for route in topic.routes()]
