@@ -6,6 +6,7 @@ from typing import Any
 
 from proxy_tasks.corpora.parses import Sentence, Word, with_neighbours
 from proxy_tasks.corpora.tables import Row
+from proxy_tasks.genericity import grammar
 from proxy_tasks.genericity.predications import Phrase, Predication, find_predications, is_verbal
 
 NOMINALS = ("NOUN", "PROPN", "NUM", "DET")
@@ -50,7 +51,7 @@ def predicate_rows(sentences: Iterable[Sentence]) -> Iterator[Row]:
 
 
 def item_cells(before: str, sentence: Sentence, after: str, head: int, span: Sequence[int]) -> dict[str, Any]:
-    """What the annotation page needs of an item, given the numbers of its words."""
+    """What the annotation page and the models need of an item, given the numbers of its words."""
     return {
         "id": f"{sentence.id}:{','.join(map(str, span))}",
         "text": sentence.text,
@@ -59,6 +60,7 @@ def item_cells(before: str, sentence: Sentence, after: str, head: int, span: Seq
         "span": ",".join(f"{start}-{end}" for start, end in sentence.character_ranges(span)),
         "before": before,
         "after": after,
+        "grammar": grammar.describe(sentence, head),
         "document": sentence.document,
         "Sentence.ID": sentence.id,
     }

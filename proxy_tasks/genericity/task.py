@@ -26,6 +26,7 @@ class Genericity(Task, kw_only=True):
         "A `*_long_data` or `*_norm_data` file of UDS-Genericity, with the treebank's CoNLL-U files."
     )
     item_columns = ("start", "end", "target", "span", *NEIGHBOURS)
+    working_columns = ("grammar",)
 
     def read_fields(self, text: str, cells: Mapping[str, Any]) -> dict[str, Any]:
         fields = super().read_fields(text, cells)
