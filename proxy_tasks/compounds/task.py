@@ -17,6 +17,8 @@ from proxy_tasks.compounds.statistics_page import statistics_page
 from proxy_tasks.compounds.treebanks import compound_rows
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.errors import InputError
+from proxy_tasks.learning.model import Model
+from proxy_tasks.learning.shared_models import shared_models
 from proxy_tasks.questions import Option, Question
 from proxy_tasks.task import GoldSpec, Layout, Preparer, Record, Task
 from proxy_tasks.workshop import Action, Workshop
@@ -113,6 +115,11 @@ class Compounds(Task, kw_only=True):
             FRAME_ELEMENT: element,
             TYPE: Gold(kind.items[stays], columns, kind.unanimous[stays], kind.method),
         }
+
+    def models(self) -> list[Model]:
+        from proxy_tasks.compounds.models import ElementRanker, reading
+
+        return [ElementRanker(), *shared_models(reading)]
 
     def actions(self) -> list[type[Action]]:
         return [LabelTreebank, ExtractCandidates]

@@ -12,6 +12,7 @@ from proxy_tasks.genericity.confidence_page import confidence_page
 from proxy_tasks.genericity.pairs_page import pairs_page
 from proxy_tasks.genericity.scores_page import scores_page
 from proxy_tasks.highlights import parse_ranges
+from proxy_tasks.learning.model import Model
 from proxy_tasks.questions import Judgement, Question
 from proxy_tasks.questions.base import is_blank, parse_cell
 from proxy_tasks.task import Layout, Record, Task
@@ -50,6 +51,11 @@ class Genericity(Task, kw_only=True):
 
     def read_corpus(self, paths: Sequence[Path]) -> Iterator[Record]:
         return uds.read_release(paths, self.unit)
+
+    def models(self) -> list[Model]:
+        from proxy_tasks.genericity.models import MultiLayerRegressor
+
+        return [MultiLayerRegressor(), *super().models()]
 
     def layouts(self) -> dict[str, Layout]:
         return {
