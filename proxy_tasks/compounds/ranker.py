@@ -87,13 +87,18 @@ def fit(train: Choices, dev: Choices) -> Weights:
 
     with networks.seeded():
         ranker = Ranker(train.inputs, parts)
-        return {"names": np.array(parts), **networks.fit_network(ranker, lesson(train), lesson(dev), SCHEDULE)}
+        return {
+            "names": np.array(parts),
+            **networks.fit_network(ranker, lesson(train), lesson(dev), SCHEDULE),
+        }
 
 
 def probabilities(weights: Weights, choices: Choices, labels: Sequence[str]) -> np.ndarray:
     """Rows × labels. A row whose best choice is not among `labels` gets zeros, and not its second best."""
     learned = {name: values for name, values in weights.items() if name != "names"}
-    score = Scorer(networks.restored(lambda: Ranker(choices.inputs, weights["names"].tolist()), learned), choices)
+    score = Scorer(
+        networks.restored(lambda: Ranker(choices.inputs, weights["names"].tolist()), learned), choices
+    )
     columns = {label: column for column, label in enumerate(labels)}
     found = np.zeros((len(choices.menus), len(labels)), np.float32)
     for rows in networks.in_batches(np.arange(len(found))):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+import numpy as np
+
 from proxy_tasks.genericity.lexicons import Lexicons
 from proxy_tasks.highlights import parse_ranges
 from proxy_tasks.learning.encoder import Passage
@@ -30,10 +32,14 @@ def extract(items: Sequence[Cells], resources: Resources) -> Features:
     lexicons = Lexicons(resources.files)
     static = word_vectors([_marked(cells) for cells in items], resources)
     facts = cache(lexicons.facts)
-    contextual = resources.vectors([reading(cells) for cells in items], DEPTHS)
+    # A sentence is read once if its items come together.
+    order = sorted(range(len(items)), key=lambda row: (len(items[row]["text"]), items[row]["text"]))
+    contextual = resources.vectors([reading(items[row]) for row in order], DEPTHS)[np.argsort(order)]
     return {
         "lexical": hashed([f"lemma={lemma}", *facts(lemma, tag)] for lemma, tag in map(_entry, items)),
-        "grammar": hashed([one for one in _grammar(cells) if not one.startswith("lemma=")] for cells in items),
+        "grammar": hashed(
+            [one for one in _grammar(cells) if not one.startswith("lemma=")] for cells in items
+        ),
         "surface": hashed(map(_surface, items)),
         "static": static,
         **{name: contextual[:, at] for at, name in enumerate(GROUPS["learned, token"])},

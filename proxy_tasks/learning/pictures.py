@@ -46,7 +46,9 @@ def sights(items: Sequence[Cells], resources: Resources) -> list[Sight | None]:
         return (msgspec.msgpack.encode(_look(name, resources.image(owners[one]) or b"")) for one in new)
 
     found = resources.cached_bytes(["picture", identity(name), TAGS], list(owners), look)
-    seen = {digest: msgspec.msgpack.decode(one, type=Sight) for digest, one in zip(owners, found, strict=True)}
+    seen = {
+        digest: msgspec.msgpack.decode(one, type=Sight) for digest, one in zip(owners, found, strict=True)
+    }
     return [seen.get(digest) for digest in digests]
 
 

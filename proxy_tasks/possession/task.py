@@ -8,6 +8,7 @@ from proxy_tasks.analysis import Analysis
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.errors import InputError
 from proxy_tasks.highlights import locate, occurrences
+from proxy_tasks.learning.model import Model
 from proxy_tasks.possession.breakdown_page import breakdown_page
 from proxy_tasks.possession.durations_page import durations_page
 from proxy_tasks.possession.overlap_page import overlap_page
@@ -86,6 +87,11 @@ class Possession(Task, kw_only=True):
         from proxy_tasks.possession.candidates import candidate_rows
 
         return (("proposal", row) for row in candidate_rows(sentences))
+
+    def models(self) -> list[Model]:
+        from proxy_tasks.possession.models import possession_models
+
+        return possession_models()
 
     def analyses(self) -> dict[str, Analysis]:
         labels = {one.name: one.values if isinstance(one, Choice) else CLASSES for one in self.questions()}
