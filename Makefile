@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint
+.PHONY: run test lint reproduce
 
 run: .venv/base
 	@$(BIN)/sluice serve --demo $(ARGS)
@@ -16,6 +16,9 @@ lint: .venv/lint
 	$(BIN)/lint-imports
 	export SLUICE_HOME="$$(mktemp -d)"; trap 'rm -r "$$SLUICE_HOME"' EXIT; \
 		$(BIN)/mypy && $(BIN)/sluice makemigrations --check --dry-run
+
+reproduce: .venv/test .venv/models
+	$(BIN)/python -m benchmarks.reproduce $(ARGS)
 
 .venv/base: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sluice needs Python 3.11 or later. Try: make PYTHON=python3.11")'

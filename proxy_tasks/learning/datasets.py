@@ -31,17 +31,16 @@ def has_gold(targets: Iterable[Target], gold: Mapping[str, Any]) -> bool:
     return any(_usable(target, gold) is not None for target in targets)
 
 
-def document_names(items: Sequence[Cells]) -> list[str]:
+def document_numbers(items: Sequence[Cells]) -> np.ndarray:
     column = document_column(dict.fromkeys(column for cells in items for column in cells))
-    return [group_name(cells, column) for cells in items]
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(group_name(cells, column), len(numbers)) for cells in items], np.intp)
 
 
 def unlabelled_sample(
     model: Model, targets: Sequence[Target], items: Sequence[Cells], resources: Resources
 ) -> Sample:
-    numbers: dict[str, int] = {}
-    documents = np.array([numbers.setdefault(name, len(numbers)) for name in document_names(items)], np.intp)
-    return Sample(targets, objects(items), documents, model.features(items, resources), {})
+    return Sample(targets, objects(items), document_numbers(items), model.features(items, resources), {})
 
 
 def prepare(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -56,6 +57,9 @@ class Encoder:
         """`name` is a model on the Hugging Face hub, or a folder."""
         if not is_available():
             raise InputError(f"The encoder “{name}” needs: pip install 'sluice-annotation[models]'")
+        # PyTorch keeps a compiled kernel for each shape of batch, which adds up to a gigabyte.
+        for setting in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+            os.environ.setdefault(setting, "16")
         import torch
 
         self.name = name
@@ -67,6 +71,8 @@ class Encoder:
         # RoBERTa keeps two of its positions for itself.
         positions = getattr(model.config, "max_position_embeddings", LONGEST_WINDOW + 2) - 2
         self._window_size = min(LONGEST_WINDOW, self._tokenizer.model_max_length, positions)
+        # Transformers hooks into the layers on its first reading, so that one must pass through them all.
+        self._states([(0,)], [self.depth], rough=False)
 
     def span_vectors(
         self,
@@ -148,13 +154,26 @@ class Encoder:
             tokens[row, : len(window)], mask[row, : len(window)] = torch.tensor(window), 1
         device = self._model.device
         halved = torch.autocast(device.type, torch.bfloat16, enabled=rough and has_bfloat16(device.type))
-        with torch.no_grad(), halved:
+        with torch.no_grad(), halved, self._stopping_at(layers[-1]):
             output = self._model(
                 input_ids=tokens.to(device), attention_mask=mask.to(device), output_hidden_states=True
             )
             return (
                 torch.stack([output.hidden_states[layer] for layer in layers]).float().mean(0).cpu().numpy()
             )
+
+    @contextmanager
+    def _stopping_at(self, layer: int) -> Iterator[None]:
+        """Leave out the layers above, in the architectures where that is known to change nothing."""
+        if self._model.config.model_type not in ("bert", "roberta", "xlm-roberta"):
+            yield
+            return
+        stack = self._model.encoder
+        whole, stack.layer = stack.layer, stack.layer[: max(layer, 1)]
+        try:
+            yield
+        finally:
+            stack.layer = whole
 
 
 def has_bfloat16(device: str) -> bool:

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from proxy_tasks.errors import InputError
-from proxy_tasks.learning.datasets import document_names, unlabelled_sample
+from proxy_tasks.learning.datasets import document_numbers, unlabelled_sample
 from proxy_tasks.learning.metrics import decided
 from proxy_tasks.learning.model import Model, Weights
 from proxy_tasks.learning.resources import Resources
@@ -67,7 +67,7 @@ def _batches(items: Iterable[Cells], whole_documents: bool) -> Iterator[list[Cel
     batch: list[Cells] = []
     for cells in items:
         if len(batch) >= ITEMS_AT_ONCE:
-            goes_on = whole_documents and len(set(document_names([batch[-1], cells]))) == 1
+            goes_on = whole_documents and not document_numbers([batch[-1], cells]).any()
             if not goes_on or len(batch) >= LONGEST_DOCUMENT:
                 yield batch
                 batch = []

@@ -65,8 +65,12 @@ class Sample:
         return np.flatnonzero(target.known(self.gold[target.name]))
 
     def by_document(self) -> list[Rows]:
-        order = np.argsort(self.documents, kind="stable")
-        return np.split(order, np.flatnonzero(np.diff(self.documents[order])) + 1) if len(self) else []
+        return rows_by_document(self.documents)
+
+
+def rows_by_document(documents: NDArray[np.intp]) -> list[Rows]:
+    order = np.argsort(documents, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(documents[order])) + 1) if len(order) else []
 
 
 def objects(values: Sequence[Any]) -> np.ndarray:

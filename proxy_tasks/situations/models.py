@@ -8,13 +8,54 @@ import numpy as np
 
 from proxy_tasks.analysis import Table
 from proxy_tasks.errors import InputError
+from proxy_tasks.learning.datasets import document_numbers
 from proxy_tasks.learning.model import Model, Weights
 from proxy_tasks.learning.resources import Resources
-from proxy_tasks.learning.samples import Cells, Features, Predictions, Rows, Sample
+from proxy_tasks.learning.samples import Cells, Features, Predictions, Rows, Sample, rows_by_document
 from proxy_tasks.learning.trial import Trial
 from proxy_tasks.situations import crf, model_tables
 from proxy_tasks.situations.features import GROUPS, TOOLS, clause_features
 from proxy_tasks.situations.scheme import TYPE
+from proxy_tasks.situations.stretches import passages
+
+NEARBY_CLAUSES = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClauseEncoder(Model):
+    name = "encoder"
+    title = "Encoder"
+    summary = "A small network over a pretrained encoder's vectors of the clause and its surroundings."
+    needs_extra = True
+    reads_documents = True
+
+    def features(self, items: Sequence[Cells], resources: Resources) -> Features:
+        vectors = resources.vectors(passages(items), peak=True)
+        return {"clause": vectors, "surroundings": _surroundings(vectors[:, 0], document_numbers(items))}
+
+    def fit(self, train: Sample, dev: Sample) -> Weights:
+        from proxy_tasks.situations import network
+
+        return network.fit(train, dev)
+
+    def predict(self, weights: Weights, sample: Sample) -> Predictions:
+        from proxy_tasks.situations import network
+
+        return {TYPE: network.probabilities(weights, sample)}
+
+    def tables(self, trial: Trial) -> Iterator[Table]:
+        return model_tables.genres(trial)
+
+
+def _surroundings(vectors: np.ndarray, documents: np.ndarray) -> np.ndarray:
+    """The mean vector of the clauses near each one, since generics come in runs. Zeros if it is alone."""
+    from scipy.ndimage import uniform_filter1d
+
+    found = np.zeros_like(vectors)
+    for rows in rows_by_document(documents):
+        if len(rows) > 1:
+            found[rows] = uniform_filter1d(vectors[rows].astype(np.float32), 2 * NEARBY_CLAUSES + 1, axis=0)
+    return found[:, None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,4 +110,4 @@ class MaximumEntropy(FeatureCrf):
     is_sequential = False
 
 
-MODELS: list[Model] = [FeatureCrf(), MaximumEntropy()]
+MODELS: list[Model] = [ClauseEncoder(), FeatureCrf(), MaximumEntropy()]
