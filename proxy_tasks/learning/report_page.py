@@ -143,7 +143,7 @@ def by_label(per_label: Report, parameters: Mapping[str, str]) -> Table:
 def _confusion(scores: Report, parameters: Mapping[str, str]) -> Table:
     labels = _commonest(scores["per_label"], parameters, CONFUSION, LARGEST_MATRIX)
     counts = {label: Counter(scores["confusion"].get(label, {})) for label in labels}
-    rows = [[label, *(counts[label][guess] for guess in labels)] for label in labels]
+    rows: list[list[Cell]] = [[label, *(counts[label][guess] for guess in labels)] for label in labels]
     note = "A row for each gold label, and a column for what the model said."
     return Table(CONFUSION, ["Gold", *labels], rows, note + _left_out(labels, scores["per_label"]))
 

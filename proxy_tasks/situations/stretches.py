@@ -53,7 +53,7 @@ def _stretches(clauses: Iterable[_Placed]) -> Iterator[list[_Placed]]:
 
 
 def _passages(stretch: list[_Placed]) -> Iterator[Passage]:
-    text, starts = stretch[0].before, []
+    text, starts = stretch[0].before, list[int]()
     if len(text) == LEAD_IN_CHARACTERS:
         text = text.split(" ", 1)[-1]
     for clause in stretch:

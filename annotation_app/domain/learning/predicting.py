@@ -116,7 +116,7 @@ def run_prediction(run: background.Run) -> dict[str, Any]:
     study, model = run.study, TrainedModel.objects.get(id=run.job.arguments["model"])
     specs, names = task_of(study).gold_specs(), [target.name for target in _shared_targets(model, study)]
     columns, rows = exporting.gold_rows(study, results.score_table(results.up_to_date(study)))
-    marks = {column: None for spec in specs for column in (*spec.gold_columns, f"{spec.name}_source")}
+    marks: dict[str, Any] = {c: None for spec in specs for c in (*spec.gold_columns, f"{spec.name}_source")}
     marks |= dict.fromkeys(["source", *(f"{name}_source" for name in names)], MODEL_LABELLED)
     marks |= {"answers": 0, "simulated": 0}
     count = 0

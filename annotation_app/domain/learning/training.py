@@ -18,7 +18,7 @@ from annotation_app.domain.learning.apart import in_own_process
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Results, Study, TrainedModel
 from proxy_tasks.errors import InputError
-from proxy_tasks.learning import datasets, predicting, reporting
+from proxy_tasks.learning import datasets, encoder, predicting, reporting
 from proxy_tasks.learning.datasets import Example
 from proxy_tasks.learning.model import Model
 from proxy_tasks.learning.splits import document_column, group_name
@@ -89,6 +89,7 @@ def run_training(run: background.Run) -> dict[str, Any]:
         "study": study.slug,
         "model": model.name,
         "title": model.title,
+        "encoder": plan.encoder if encoder.is_available() else None,
         "revision": latest.revision,
         "simulated_answers": latest.report["simulated_answers"],
         "seconds": round(time.monotonic() - began, 1),
