@@ -20,6 +20,8 @@ os.environ |= {
     "AWS_SECRET_ACCESS_KEY": "testing",
     "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
     "AWS_EC2_METADATA_DISABLED": "true",
+    # Playwright keeps an event loop running in the tests' thread, which Django takes for asynchronous code.
+    "DJANGO_ALLOW_ASYNC_UNSAFE": "true",
 }
 atexit.register(shutil.rmtree, os.environ["SLUICE_HOME"], ignore_errors=True)
 

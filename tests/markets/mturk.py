@@ -1,12 +1,10 @@
 """The Mechanical Turk sandbox in this process, with faults, a clock and simulated workers."""
 
 import json
-import os
 import threading
 import time
 from contextlib import contextmanager
 from typing import NamedTuple
-from unittest import mock
 
 from annotation_app.recruiters.base import Terms
 from annotation_app.recruiters.mturk import MTurkOptions
@@ -140,7 +138,7 @@ class StandIn:
 @contextmanager
 def running_mturk():
     stand_in = StandIn()
-    with stand_in.server, mock.patch.dict(os.environ, AWS_EC2_METADATA_DISABLED="true"):
+    with stand_in.server:
         threading.Thread(target=stand_in.server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield stand_in
