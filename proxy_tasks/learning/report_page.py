@@ -76,7 +76,7 @@ def summary(scores: Report) -> str:
 def how_scored(report: Report, name: str) -> str:
     scored, usual = counted(report["test"][name]["items"], "item"), report["baseline"][name]
     if report["folds"]:
-        where = f"There is no test split, so {scored} were scored in {report['folds']} folds, by document."
+        where = f"There is no test split, so {scored} were scored in {report['folds']} folds."
     else:
         learned = counted(report["items"]["train"], "item")
         where = f"It learned from {learned}, and was scored on the test split's {scored}."
