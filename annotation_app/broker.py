@@ -3,7 +3,6 @@
 import logging.config
 import os
 import sqlite3
-import warnings
 from contextlib import closing
 from typing import Any
 
@@ -30,6 +29,7 @@ app.conf.update(
     task_default_queue=QUICK,
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # Only to spare the log a warning.
     worker_enable_remote_control=False,
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={"tick": {"task": "sluice.tick", "schedule": 1.0, "options": {"expires": 10}}},
@@ -52,7 +52,6 @@ def log_as_the_site_does(**_: Any) -> None:
     logging.config.dictConfig(settings.LOGGING)
     for name in ("celery.beat", "celery.worker.consumer.consumer"):
         logging.getLogger(name).addFilter(_without_traceback)
-    warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced an optional breaking change")
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

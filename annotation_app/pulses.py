@@ -13,7 +13,7 @@ QUICK, LONG, BEAT = "quick", "long", "beat"
 TICK = "tick"
 """Given by the job that beat sends each second, so it shows that messages are getting through."""
 EVERY_SECONDS = 2
-SECONDS_VALID = {QUICK: 15, LONG: 15, BEAT: 15, TICK: 120}
+SECONDS_VALID = {QUICK: 30, LONG: 30, BEAT: 30, TICK: 120}
 
 
 class BrokerUnreachable(Exception):

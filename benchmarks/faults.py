@@ -107,7 +107,7 @@ def run(setup: str, kills: int, disk: Path | None) -> None:
             site.home.symlink_to(stack.enter_context(tempfile.TemporaryDirectory(dir=disk)))
         crowd = faults.Crowd(site, ITEMS, PEOPLE, PAUSE)
         site.run("create_study", "imported", "--task", "choice", "--labels", "A,B")
-        with site.serving():
+        with site.serving(jobs_may_fail=bool(disk)):
             with crowd.working():
                 crowd.goes_on(100)
                 if disk:

@@ -8,6 +8,7 @@ from annotation_app.management.supervisor import SECONDS_BEFORE_REST
 from benchmarks.private_site import private_site
 from tests import faults
 from tests.live import Site
+from tests.services import wait_until
 
 
 def megabytes(site: Site) -> str:
@@ -33,8 +34,11 @@ def main() -> None:
                 crowd.goes_on(200)
             faults.jobs_finish(site)
             print("After scoring:", megabytes(site))
-            time.sleep(SECONDS_BEFORE_REST + 30)
-            print("After resting:", megabytes(site), faults.health(site))
+            scorer = faults.processes(site, "quick")[0]
+            wait_until(lambda: not scorer.is_running(), "the worker to rest", 2 * SECONDS_BEFORE_REST)
+            time.sleep(40)
+            faults.becomes(site, quick_worker="ok", long_worker="ok")
+            print("After resting:", megabytes(site))
 
 
 if __name__ == "__main__":

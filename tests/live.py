@@ -34,7 +34,7 @@ class Site:
         return json.loads(done.stdout)
 
     @contextmanager
-    def serving(self, *arguments):
+    def serving(self, *arguments, jobs_may_fail=False):
         log = self.folder / "serve.log"
         with log.open("w") as output:
             command = [*self.command, "serve", "--port", str(self.port), *arguments]
@@ -46,7 +46,7 @@ class Site:
         finally:
             self.process.send_signal(signal.SIGINT)
             self.process.wait(30)
-        assert "Traceback" not in self.output, self.output
+        assert jobs_may_fail or "Traceback" not in self.output, self.output
 
     @property
     def output(self):
