@@ -110,7 +110,9 @@ def tratz_tables(folder: Path) -> tuple[list[dict[str, Any]], list[dict[str, Any
     for number, (split, modifier, head, relation) in enumerate(lines):
         cells = {"text": f"{modifier} {head}", "modifier": modifier, "head": head, "inventory": inventory}
         items.append({"id": str(number), "split": split, **cells})
-        answers.append({"item": str(number), "annotator": "Tratz", "frame_element": f"Tratz.{names[relation]}"})
+        answers.append(
+            {"item": str(number), "annotator": "Tratz", "frame_element": f"Tratz.{names[relation]}"}
+        )
     return items, answers
 
 

@@ -21,7 +21,7 @@ NO_WORK = {
     "declined": "You chose not to take part. If you change your mind, reload this page.",
     "failed_test": "Your answers to the entry test were too far from ours to go on. Thank you for trying.",
     "stopped": "There is no more work for you in this study. Thank you for what you have done.",
-    "lapsed": "This assignment was returned or ran out of time. If you have accepted it again, open it afresh.",
+    "lapsed": "This assignment was returned or ran out of time. If you accepted it again, open it afresh.",
     "submitted": "This assignment has been handed in. Thank you!",
 }
 ENDINGS = {

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 
-from annotation_app.domain import accounts
+from annotation_app.domain import accounts, demo
 from annotation_app.models import User
 from annotation_app.views.access import SignedIn, admins, anyone, leads_and_admins
 from annotation_app.views.feedback import showing_refusal
@@ -13,7 +13,11 @@ from annotation_app.views.feedback import showing_refusal
 HOME = reverse_lazy("studies")
 
 sign_in = anyone(
-    auth.LoginView.as_view(template_name="accounts/sign_in.html", redirect_authenticated_user=True)
+    auth.LoginView.as_view(
+        template_name="accounts/sign_in.html",
+        extra_context={"guests": demo.guest_links},
+        redirect_authenticated_user=True,
+    )
 )
 sign_out = anyone(auth.LogoutView.as_view())
 choose_password = anyone(

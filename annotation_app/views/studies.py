@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation_app.domain import copying, studies
+from annotation_app.domain import copying, demo, studies
 from annotation_app.domain.meaning import WouldChangeMeaning
 from annotation_app.forms.copying import CopyForm
 from annotation_app.forms.settings import StructForm
@@ -24,7 +24,8 @@ from proxy_tasks.task import Task
 @leads_and_admins
 def index(request: SignedIn) -> HttpResponse:
     mine = studies.visible_to(request.user).select_related("queue").annotate(report=F("results__report"))
-    return render(request, "studies/index.html", {"studies": mine.order_by("-id")})
+    guests = demo.guest_links() if request.user.is_superuser else []
+    return render(request, "studies/index.html", {"studies": mine.order_by("-id"), "guests": guests})
 
 
 class SettingsPage:
