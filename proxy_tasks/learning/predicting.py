@@ -14,7 +14,6 @@ from proxy_tasks.learning.model import Model, Weights
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Target
 
-MODEL_LABELLED = "model-labelled"
 ITEMS_AT_ONCE = 5000
 LONGEST_DOCUMENT = 10 * ITEMS_AT_ONCE
 DAMAGED = "The stored model is damaged or from another version of Sluice. Train it again."

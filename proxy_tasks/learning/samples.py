@@ -15,6 +15,8 @@ Features = dict[str, Any]
 Predictions = dict[str, np.ndarray]
 """For each target, rows × labels of probabilities, or a score for each row."""
 NO_LABEL = -1
+MODEL_LABELLED = "model-labelled"
+"""The source of every prediction."""
 
 
 class Target(NamedTuple):

@@ -1,12 +1,14 @@
 """The reference corpus: instances with supersenses, imported or given by experts."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
 
 from msgspec import Meta
 
+from proxy_tasks.errors import InputError
 from proxy_tasks.learning.encoder import DEFAULT_ENCODER
 from proxy_tasks.learning.model import Model
+from proxy_tasks.learning.samples import MODEL_LABELLED
 from proxy_tasks.prepositions.base_task import INSTANCE_COLUMNS, PrepositionTask
 from proxy_tasks.prepositions.questions import Supersense
 from proxy_tasks.prepositions.reference import gold_corpus, trained_tagger
@@ -53,6 +55,11 @@ class SupersenseTask(PrepositionTask, kw_only=True):
 
     def questions(self) -> Sequence[Question]:
         return [Supersense(name="supersense", prompt="What are the scene role and the function of {target}?")]
+
+    def read_fields(self, text: str, cells: Mapping[str, Any]) -> dict[str, Any]:
+        if cells.get("source") == MODEL_LABELLED and cells.get("supersense"):
+            raise InputError("a model's supersense would become gold; rename or remove that column")
+        return super().read_fields(text, cells)
 
     def chosen_encoder(self) -> str:
         return self.encoder.strip()

@@ -88,6 +88,12 @@ def test_predictions_have_the_golds_columns_and_change_nothing(files, tmp_path):
     assert Answer.objects.filter(study=study).count() == 1
 
 
+def test_a_models_supersense_cannot_be_imported_as_gold(files):
+    table = "id,text,target,supersense,source\n1,Go to bed,to,Goal|Goal,model-labelled\n"
+    with pytest.raises(InputError, match="would become gold"):
+        files.load(files.study(0, task="supersense"), "items", table)
+
+
 def test_a_baseline_trained_for_comparison_does_not_take_over(files, tmp_path):
     study = taught(files)
     for model in ("words", "words", "baseline"):

@@ -22,8 +22,8 @@ from proxy_tasks.analysis import counted
 from proxy_tasks.corpora.writing import FORMATS, encode_table
 from proxy_tasks.errors import InputError
 from proxy_tasks.learning import predicting
-from proxy_tasks.learning.predicting import MODEL_LABELLED, Prediction
-from proxy_tasks.learning.samples import Cells, Target
+from proxy_tasks.learning.predicting import Prediction
+from proxy_tasks.learning.samples import MODEL_LABELLED, Cells, Target
 
 T = TypeVar("T")
 CERTAINTY = "model_certainty"
