@@ -64,10 +64,11 @@ class ExplainOutages(MiddlewareMixin):
             logs.now_and_then(log, f"A file cannot be written: {error.strerror}")
         else:
             return None
-        options = {"status": 503, "headers": {"Retry-After": "5"}}
+        headers = {"Retry-After": "5"}
         if request.path.startswith("/api/"):
-            return JsonResponse({"detail": "The site cannot store anything just now. Try again."}, **options)
-        return HttpResponse(render_to_string("503.html"), **options)
+            body = {"detail": "The site cannot store anything just now. Try again."}
+            return JsonResponse(body, status=503, headers=headers)
+        return HttpResponse(render_to_string("503.html"), status=503, headers=headers)
 
 
 def client_address(request: HttpRequest) -> str:

@@ -22,7 +22,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     response = render(request, "annotate.html", {"api": _api(), "batch": key})
     if recruiter := Batch.objects.filter(key=key).values_list("recruiter", flat=True).first():
         response["Content-Security-Policy"] = policy(markets.recruiter(recruiter).frames())
-        response.xframe_options_exempt = True  # type: ignore[attr-defined]  # That header cannot name origins.
+        response.xframe_options_exempt = True  # That header cannot name origins.
     return response
 
 

@@ -140,3 +140,19 @@ def test_a_draft_that_was_published_after_the_backup_takes_up_its_listings(files
     lift(world)
     assert world.service.listings() == listings and batch.reserved == 4 * batch.place_cost
     assert world.work(1).offer["status"] == "finished"
+
+
+def test_a_reading_that_takes_many_runs_goes_on_where_it_stopped(files, world, monkeypatch):
+    batch = world.publish(files.study(6, redundancy=2))
+    for number in range(3):
+        world.work(number)
+    world.tend()
+    for number in range(3):
+        thank(world, number, 10, number)
+    world.settle(2, after=HOUR)
+    holds.hold_all(batch.created)
+    monkeypatch.setattr("annotation_app.domain.tending.visit.SECONDS_FOR_A_STEP", 0)
+    world.tend(after=1)
+    assert not holds.of(batch).read
+    world.settle(5, after=1)
+    assert holds.of(batch).read and holds.of(batch).findings == {}

@@ -110,13 +110,13 @@ def _load(source: zipfile.ZipFile, manifest: archive.Manifest, report: Callable[
     ours = {*connection.introspection.django_table_names(), "django_migrations"}
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
-        for table in ours & set(connection.introspection.table_names()):
-            cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)}{cascade}")
+        for name in ours & set(connection.introspection.table_names()):
+            cursor.execute(f"DROP TABLE {connection.ops.quote_name(name)}{cascade}")
     executor = MigrationExecutor(connection)
     graph, applied = executor.loader.graph, set(manifest.migrations)
     latest = [node for node in sorted(applied & set(graph.nodes)) if _is_last(graph, node, applied)]
     models = tables.models_in(executor.migrate(latest).apps)
-    shapes = {table: sorted(tables.columns(model)) for table, model in models.items()}
+    shapes = {name: sorted(tables.columns(model)) for name, model in models.items()}
     if shapes != {name: sorted(table.columns) for name, table in manifest.tables.items()}:
         raise InputError("The backup's tables are not those of any version of Sluice that this one knows.")
     done, total = 0, sum(table.rows for table in manifest.tables.values())

@@ -12,7 +12,7 @@ from django.db.models.functions import Cast
 
 from annotation_app.domain.database import BATCH, values_sql
 
-# Sign-ins and their throttling do not outlive a restore, and Django makes content types afresh.
+# Only this app's tables: sign-ins and their throttling need not outlive a restore.
 APP = "annotation_app"
 MOST_PARAMETERS = 30_000
 AS_THEY_ARE = (

@@ -28,8 +28,10 @@ def read(visit: Visit) -> None:
             collecting.poll(visit)
             return
         _begin(visit, records)
-    collecting.poll(visit)
-    if batch.listings.exclude(external_id="").filter(polled=None).exists():
+    unread = batch.listings.exclude(external_id="").filter(polled=None)
+    if unread.exists():
+        collecting.poll(visit)
+    if unread.exists() or visit.cut_short:
         return
     may_have_bonuses = Q() if visit.market.pays_lapsed else ~Q(state=Assignment.State.LAPSED)
     assignments = batch.assignments.filter(may_have_bonuses).exclude(state__in=collecting.UNCONFIRMED)
