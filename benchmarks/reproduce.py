@@ -81,7 +81,7 @@ def as_markdown(rows: Iterable[Row]) -> str:
 def main() -> None:
     agreement = situation_agreement, genericity_scores, duration_agreement
     with private_site(__doc__) as site:
-        parts = paper_models.rows, situation_models.rows, *agreement, neighbours
+        parts = situation_models.rows, paper_models.rows, *agreement, neighbours
         print(as_markdown(row for part in parts for row in part(site)))
 
 

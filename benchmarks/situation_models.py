@@ -8,13 +8,15 @@ or beside the repository in `shared`.
 
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 from annotation_app.management.model_report import format_report
 from benchmarks.paper_models import Row, is_new, train
 from benchmarks.private_site import private_site
+from proxy_tasks.corpora.plain_text import DEFAULT_MODEL
 from proxy_tasks.situations.scheme import TYPE
 from tests.live import Site
-from tests.needs import reference
+from tests.needs import need, reference
 
 PAPER, SLUG = "Situation entities", "sitent"
 MEASURES = {"accuracy": "accuracy", "macro_f1": "macro F1"}
@@ -34,6 +36,7 @@ def import_corpus(site: Site) -> None:
 
 
 def rows(site: Site) -> Iterator[Row]:
+    need(find_spec(DEFAULT_MODEL), f"spaCy's English model: python -m spacy download {DEFAULT_MODEL}")
     import_corpus(site)
     for name, (options, published) in MODELS.items():
         report = train(site, SLUG, "--model", name, *options)

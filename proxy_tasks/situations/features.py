@@ -14,7 +14,7 @@ from proxy_tasks.learning.encoder import Span
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Features, objects
 from proxy_tasks.situations.stretches import passages
-from proxy_tasks.situations.tokens import Token, installed_parser, tokenize
+from proxy_tasks.situations.tokens import AUXILIARIES, Token, installed_parser, tokenize
 
 GROUPS = {
     "pos": "part of speech",
@@ -66,13 +66,17 @@ class _Clause:
         return self._within(self.span)
 
     @cached_property
+    def is_parsed(self) -> bool:
+        return any(token.relation for token in self.tokens[:1])
+
+    @cached_property
     def verb(self) -> int | None:
         """The clause's highest verb, or else the one that the item names."""
         verbs = [at for at in self.own if self.tokens[at].tag.startswith(("VB", "MD", "VERB", "AUX"))]
         full = [at for at in verbs if self.tokens[at].relation not in _AUXILIARIES] or verbs
         if full:
             return min(full, key=lambda at: sum(above in self.own for above in self._ancestors(at)))
-        return next(iter(self._within(self.given_verb)), None)
+        return next(iter(self._within(self.given_verb)), self._guessed_verb())
 
     @cached_property
     def referent(self) -> int | None:
@@ -85,14 +89,21 @@ class _Clause:
                 return own[0] if own else self.tokens[at].head
             if subjects := self._children(at, *_SUBJECTS):
                 return subjects[0]
-        return next(iter(self._within(self.given_referent)), None)
+        return next(
+            iter(self._within(self.given_referent)), None if self.is_parsed else self._guessed_subject()
+        )
 
     @cached_property
     def tense(self) -> str:
         """The verb's form with its auxiliaries, which shows tense, voice, perfect and progressive."""
         if self.verb is None:
             return "none"
-        auxiliaries = [self.tokens[at] for at in self._children(self.verb, *_AUXILIARIES)]
+        if self.is_parsed:
+            auxiliaries = [self.tokens[at] for at in self._children(self.verb, *_AUXILIARIES)]
+        else:
+            auxiliaries = [
+                one for one in self.tokens[max(self.verb - 3, 0) : self.verb] if one.tag in AUXILIARIES
+            ]
         return " ".join([*(f"{one.lemma}/{one.tag}" for one in auxiliaries), self.tokens[self.verb].tag])
 
     def pos_features(self) -> Iterator[str]:
@@ -119,6 +130,8 @@ class _Clause:
                 yield f"auxiliary={child.form.lower()}"
             elif child.relation in _COMPLEMENTS:
                 yield f"{verb.lemma}+{child.relation}"
+        if not self.is_parsed:
+            yield from (f"{verb.lemma}+{one.tag}" for one in self.tokens[self.verb + 1 : self.verb + 2])
         if verb.head not in (-1, self.verb):
             above = self.tokens[verb.head]
             yield from (f"under={above.lemma}", f"under={verb.relation}/{above.tag}/{verb.tag}")
@@ -152,6 +165,17 @@ class _Clause:
             end = next((token.form for token in later if token.form in (".", "?", "!")), "")
             yield from (f"sentence={end}", f"sentence={end}/{self.tense}")
 
+    def _guessed_verb(self) -> int | None:
+        """Without a parse, the first auxiliary or the first word in -ed."""
+        likely = (
+            at for at in self.own if self.tokens[at].tag in AUXILIARIES or self.tokens[at].tag == "x-ed"
+        )
+        return None if self.is_parsed else next(likely, None)
+
+    def _guessed_subject(self) -> int | None:
+        before = [at for at in self.own if at < (self.verb or 0) and self.tokens[at].tag not in AUXILIARIES]
+        return before[-1] if before else None
+
     def _word(self, at: int) -> Iterator[str]:
         token = self.tokens[at]
         yield from (f"lemma={token.lemma}", f"tag={token.tag}", f"is={token.relation}")
@@ -162,6 +186,8 @@ class _Clause:
         token = self.tokens[at]
         if token.tag in ("PRP", "DT", "EX", "PRON"):
             return token.form.lower()
+        if not self.is_parsed:
+            return " ".join(one.tag for one in self.tokens[max(at - 1, 0) : at + 1])
         determiners = [self.tokens[one] for one in self._children(at, "det", "poss", "nummod")]
         return " ".join(
             [*(one.lemma if one.relation == "det" else one.relation for one in determiners), token.tag]

@@ -12,6 +12,13 @@ from proxy_tasks.errors import InputError
 from proxy_tasks.learning.resources import Resources
 
 _WORD = re.compile(r"n['’]t|['’]\w+|\w+?(?=n['’]t)|\w+|[^\w\s]")
+_ENDINGS = ("ing", "ed", "en", "ly", "ss", "s", "ion", "er")
+_AUXILIARIES = """am is are was were be been being have has had do does did will would can could may might
+must shall should 'm 's 're 've 'd 'll ca wo to not n't"""
+_OTHERS = """i you he she it we they me him us them my your his her its our their the a an this that these
+those there some any all no most many each every who which what when where why how if and or but as because
+of in on at by for with from"""
+AUXILIARIES, _FUNCTION_WORDS = frozenset(_AUXILIARIES.split()), frozenset(_OTHERS.split())
 _SPACE = re.compile(r"\s")
 
 
@@ -47,12 +54,14 @@ def tokenize(texts: Sequence[str], parser: Any, resources: Resources) -> Iterato
 
 
 def _split(text: str) -> list[Token]:
-    """A short word is its own part of speech, and a longer one is known by its ending and its case."""
+    """A common word is its own part of speech, and any other is known by its ending and its case."""
     tokens = []
     for match in _WORD.finditer(text):
-        form, lemma = match[0], match[0].lower()
-        tag = (
-            "0" if form[0].isdigit() else lemma if len(form) <= 4 else "X" * form.istitle() + f"-{lemma[-2:]}"
-        )
+        form, lemma = match[0], match[0].lower().replace("’", "'")
+        if lemma in AUXILIARIES or lemma in _FUNCTION_WORDS or not form[0].isalnum():
+            tag = lemma
+        else:
+            ending = next((one for one in _ENDINGS if lemma.endswith(one)), "")
+            tag = "0" if form[0].isdigit() else f"{'X' if form[0].isupper() else 'x'}-{ending}"
         tokens.append(Token(match.start(), form, lemma, tag))
     return tokens
