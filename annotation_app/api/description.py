@@ -113,5 +113,5 @@ class Described(AutoSchema):
 @cache
 def description() -> Object:
     patterns = [one for one in get_resolver().url_patterns if str(one.pattern).startswith("api/v1/")]
-    with patched_settings(SETTINGS):
-        return SchemaGenerator(patterns=patterns).get_schema(public=True)
+    with patched_settings(SETTINGS):  # The annotator's routes are first for speed, and last for readers.
+        return SchemaGenerator(patterns=patterns[::-1]).get_schema(public=True)

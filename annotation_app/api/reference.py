@@ -63,7 +63,7 @@ class Reference:
             yield from self._fields(inner, f"{prefix}{name}.")
 
     def _field(self, name: str, schema: Object, required: bool) -> Field:
-        choices = [schema, *schema.get("anyOf", ())]
+        choices = [self._resolved(schema), *schema.get("anyOf", ())]
         about = next((one["description"] for one in choices if "description" in one), "")
         if schema.get("default"):
             about += f" By default `{json.dumps(schema['default'])}`."

@@ -58,6 +58,7 @@ def test_generated_requests_get_no_server_error_and_replies_as_described(
     results.up_to_date(paid)
     other = {"slug": "paid", "batch_id": batch.id, "assignment_id": market.assignment(1).id}
     other |= {"item_id": paid.item_set.first().id, "name": "(agreement)", "what": "gold"}
+    other |= {"task": "possession", "version": 0, "batch": batch.key}
     schema = schemathesis.openapi.from_dict(description)
     application, statuses = WSGIHandler(), Counter()
     # The connection stays open, so that a transaction can undo each request.
@@ -78,6 +79,8 @@ def test_generated_requests_get_no_server_error_and_replies_as_described(
         def attempt(case, real):
             # Made-up ids would stop nearly every request at 404.
             case.path_parameters.update({name: real[name] for name in case.path_parameters.keys() & real})
+            if isinstance(case.body, dict):
+                case.body.update({name: real[name] for name in case.body.keys() & real.keys() - {"slug"}})
             with transaction.atomic():
                 response = case.call(app=application, headers={"Authorization": f"Bearer {token}"})
                 transaction.set_rollback(True)
