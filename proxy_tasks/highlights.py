@@ -1,9 +1,11 @@
 """Finding an item's highlighted words. Offsets count code points in the unaltered text."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
+from proxy_tasks.corpora import limits
 from proxy_tasks.corpora.cells import parse_integer
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions.base import is_blank, parse_cell
@@ -16,9 +18,16 @@ def _joins(text: str, at: int) -> bool:
     return len(pair) == 2 and all(char.isdecimal() or char.lower() != char.upper() for char in pair)
 
 
+def _is_shifted(text: str, start: int, end: int) -> bool:
+    """Whether one end cuts a word and the other takes in a space, as when counting from 1 or in UTF-16."""
+    return (_joins(text, start) and text[end - 1].isspace()) or (_joins(text, end) and text[start].isspace())
+
+
 def occurrences(text: str, words: str) -> list[tuple[int, int]]:
     """The closest kind of match: set off by spaces before not, and the same case before another."""
-    literal = r"\s+".join(map(re.escape, words.split()))
+    spellings = dict.fromkeys([words, *(unicodedata.normalize(form, words) for form in ("NFC", "NFD"))])
+    literal = "|".join(r"\s+".join(map(re.escape, spelling.split())) for spelling in spellings)
+    literal = re.sub("['’]", "['’]", literal)  # A word processor curls them in one cell and not another.
     matches = (match.span(1) for match in re.finditer(f"(?=({literal}))", text, re.IGNORECASE))
     candidates = [(start, end) for start, end in matches if not _joins(text, start) and not _joins(text, end)]
     if len(candidates) < 2:
@@ -46,8 +55,15 @@ def locate(text: str, cells: Mapping[str, Any], words: str, start: str, end: str
             )
         if typed and fold(text[first:last]) != fold(typed):
             raise InputError(f"{start} and {end} mark “{text[first:last]:.60}”, but {words} is “{typed:.60}”")
+        if not typed and _is_shifted(text, first, last):
+            raise InputError(
+                f"{start} and {end} mark “{text[first:last]:.60}”, which looks shifted. Count code points "
+                f"from 0, so that an emoji such as 😀 is one; or, if this is meant, repeat it as {words}"
+            )
     elif len(missing) == 1:
         raise InputError(f"{missing[0]} is empty; give both {start} and {end}, or neither")
+    elif len(typed) * len(text) > limits.SEARCH_STEPS:
+        raise InputError(f"the {words} is too long to search for in this text; give {start} and {end}")
     elif typed:
         found = occurrences(text, typed)
         if not found:

@@ -76,6 +76,8 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     """The questions that nobody is asked, because `infer` works them out from the others."""
     renamed_columns: ClassVar[dict[str, str]] = {}
     """Other headers that an item table may have for those columns."""
+    text_columns: ClassVar[tuple[str, ...]] = ()
+    """Item columns that, joined by spaces, are the text of a row that has none."""
     gold_in_items: ClassVar[tuple[str, ...]] = ()
     """The questions whose gold an item table may give, in columns of their names."""
     prepared_columns: ClassVar[tuple[str, ...]] = ()
@@ -172,7 +174,10 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
         raise InputError(f"The {self.name} task has no published corpus. Import a table of items instead.")
 
     def preparer(self, workshop: Workshop) -> Preparer | None:
-        """A function that gives `prepared_columns` for a batch of new item rows that lack them."""
+        """A function that gives `prepared_columns` for a batch of new item rows that lack them.
+
+        Before those, it may give the last rows of the previous batch theirs again, now that it knows more.
+        """
         return None
 
     def gold_specs(self) -> list[GoldSpec]:

@@ -12,7 +12,9 @@ from proxy_tasks.errors import InputError
 
 
 def add_output_argument(parser: CommandParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, help="a .csv, .tsv, .jsonl, .parquet or .xlsx file"
+    )
 
 
 def refuse_to_replace(output: Path, *inputs: Path | None) -> None:

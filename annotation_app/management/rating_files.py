@@ -3,16 +3,18 @@
 import re
 import shlex
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from agreement import DataError, Ratings
-from proxy_tasks.corpora.answer_tables import ALIASES, read_answers
+from proxy_tasks.corpora.answer_tables import ALIASES, WIDE_PLACE, read_answers
+from proxy_tasks.corpora.batch_results import REJECTED
 from proxy_tasks.corpora.cells import parse_number
 from proxy_tasks.corpora.tables import read_table
 from proxy_tasks.errors import InputError
@@ -22,7 +24,8 @@ from proxy_tasks.questions.sets import parse_list
 NUMERIC_LEVELS = ("ordinal", "interval", "ratio")
 
 # Data frames write a column of whole numbers as 1.0, 2.0 once it has a gap.
-_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)")
+_YES_NO = dict.fromkeys(["y", "yes", "true"], "yes") | dict.fromkeys(["n", "no", "false"], "no")
 
 # R, SAS, databases and people write these for "no answer". They can also be real labels.
 _PLACEHOLDERS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "-", "."}
@@ -35,7 +38,9 @@ def add_file_arguments(parser: CommandParser) -> None:
         help="a table with the columns item, annotator and label, or item and a column for each annotator",
     )
     parser.add_argument(
-        "--column", default="label", help="the column that holds the answers (default: label)"
+        "--column",
+        default="label",
+        help="the column, or the field of a results file, that holds the answers (default: label)",
     )
 
 
@@ -58,10 +63,14 @@ def blaming(path: Path) -> Iterator[None]:
 
 
 class Spellings:
-    """Labels that differ only in case, spacing or Unicode form are one, under the most common spelling."""
+    """Labels that differ only in case, spacing or Unicode form are one, under the most common spelling.
+
+    So are Y, yes and TRUE, where every label is a word for yes or no.
+    """
 
     def __init__(self, typed: Iterable[str]) -> None:
         counts = Counter(typed)
+        self._synonyms = _YES_NO if all(fold(text) in _YES_NO for text in counts) else {}
         self._usual: dict[str, str] = {}
         for text in sorted(counts, key=lambda text: (-counts[text], text)):
             self._usual.setdefault(self._key(text), " ".join(text.split()))
@@ -69,10 +78,9 @@ class Spellings:
     def __call__(self, text: str) -> str:
         return self._usual.setdefault(self._key(text), " ".join(text.split()))
 
-    @staticmethod
-    def _key(text: str) -> str:
+    def _key(self, text: str) -> str:
         whole = _WHOLE_NUMBER.fullmatch(text.strip())
-        return whole[1] if whole else fold(text)
+        return whole[1] if whole else self._synonyms.get(folded := fold(text), folded)
 
 
 def read_ratings(
@@ -91,12 +99,28 @@ def read_ratings(
             if known and label not in known:
                 raise InputError(f"{place}: {typed!r:.60} is not one of {', '.join(order):.200}.")
         labels[cell] = frozenset(parsed) if level == "masi" else parsed[0]
+    if level == "nominal" and WIDE_PLACE in next(iter(first_place.values())):
+        _refuse_other_columns(path, annotators, [labels[cell] for cell in cells])
     with blaming(path):
         ratings = Ratings.from_columns(items, annotators, [labels[cell] for cell in cells], known or None)
     if ratings.repeats:
         rows = "1 row repeats" if ratings.repeats == 1 else f"{ratings.repeats:,} rows repeat"
         print(f"{path.name}: {rows} an annotator's answer to an item. The last one counts.", file=sys.stderr)
     return ratings
+
+
+def _refuse_other_columns(path: Path, annotators: Sequence[str], labels: Sequence[Any]) -> None:
+    """A wide table may have a column such as `topic`, and no list of labels is here to give it away."""
+    given = defaultdict(set)
+    for annotator, label in zip(annotators, labels, strict=True):
+        given[annotator].add(label)
+    users = Counter(chain.from_iterable(given.values()))
+    apart = [name for name, own in given.items() if len(own) > 1 and all(users[label] == 1 for label in own)]
+    if apart and max(users.values()) > 1:
+        raise InputError(
+            f"{path.name}: each column beside item is read as an annotator, but {apart[0]!r:.60} has no "
+            "label in common with the others. Delete the column, or spell its labels as they do."
+        )
 
 
 def point_out_placeholders(path: Path, ratings: Ratings) -> None:
@@ -129,7 +153,11 @@ def _read_columns(
     """Items, annotators and answers, and where each distinct answer first stands."""
     items, annotators, cells = [], [], []
     first_place: dict[Any, str] = {}
+    rejected = 0
     for row in read_answers(path, [column]):
+        if REJECTED in row.cells:
+            rejected += 1
+            continue
         typed = row.cells.get(column)
         cell = tuple(map(_text, typed)) if isinstance(typed, list) else _text(typed)
         if cell == "" or (missing and isinstance(cell, str) and fold(cell) in missing):
@@ -141,6 +169,8 @@ def _read_columns(
         annotators.append(sys.intern(row.cells["annotator"]))
         cells.append(sys.intern(cell) if isinstance(cell, str) else cell)
         first_place.setdefault(cell, row.place)
+    if rejected:
+        print(f"{path.name}: rejected assignments are left out ({rejected:,}).", file=sys.stderr)
     if not cells:
         raise InputError(f"{path.name}: there are no answers in it.")
     return items, annotators, cells, first_place

@@ -13,6 +13,8 @@ from xml.etree import ElementTree
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from proxy_tasks.corpora import limits
+from proxy_tasks.corpora.archives import member_name, open_zip
 from proxy_tasks.corpora.files import check_unpacked_size
 from proxy_tasks.corpora.wordnet import nltk_folders
 from proxy_tasks.errors import InputError
@@ -20,9 +22,8 @@ from proxy_tasks.errors import InputError
 INSTALL_COMMAND = "python -m nltk.downloader framenet_v17"
 NS = "{http://framenet.icsi.berkeley.edu}"
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
-LARGEST_FILE = 50_000_000
 _MEMBER = re.compile(r"(?:^|/)(luIndex\.xml|frRelation\.xml|(?:frame|lu|fulltext)/[^./][^/]*\.xml)$")
-_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
 
 Member = tuple[str, int, Callable[[], bytes]]
 """A file's name, its size, and how to read it."""
@@ -54,9 +55,9 @@ def read_files(release: Path, *prefixes: str) -> Iterator[tuple[str, bytes]]:
             if not release.is_dir():
                 check_unpacked_size(release, unpacked // 2)  # The full release comes close to that limit.
             if (match := _MEMBER.search(path)) and match[1].startswith(prefixes):
-                if size > LARGEST_FILE:
+                if size > limits.FRAMENET_XML_BYTES:
                     raise InputError(
-                        f"{match[1]}: larger than {LARGEST_FILE // 10**6} MB, unlike FrameNet's."
+                        f"{match[1]}: larger than {limits.FRAMENET_XML_BYTES // 10**6} MB, unlike FrameNet's."
                     )
                 yield match[1], read()
     except _DAMAGED:
@@ -68,9 +69,9 @@ def _members(release: Path) -> Iterator[Member]:
         for path in sorted([*release.glob("*.xml"), *release.glob("*/*.xml")]):
             yield path.relative_to(release).as_posix(), path.stat().st_size, path.read_bytes
     elif release.suffix.lower() == ".zip":
-        with zipfile.ZipFile(release) as archive:
+        with open_zip(release) as archive:
             for entry in archive.infolist():
-                yield entry.filename, entry.file_size, partial(_read_entry, archive, entry)
+                yield member_name(entry), entry.file_size, partial(_read_entry, archive, entry)
     else:
         with tarfile.open(release) as tar:
             for member in tar:

@@ -49,6 +49,7 @@ class Compounds(Task, kw_only=True):
     prepared_columns = items.CARRIED
     working_columns = ("inventory", "definition", "examples", "highlights")
     renamed_columns = {"compound": "text", "w1": "modifier", "w2": "head"}
+    text_columns = ("modifier", "head")
     adjustable = ("generalize_to",)
 
     ask_paraphrase: Annotated[bool, Meta(title="Offer a field for a paraphrase")] = True

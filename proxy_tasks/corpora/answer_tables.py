@@ -1,19 +1,25 @@
 """Tables of answers: long, with a row for each answer, or wide, with a column for each annotator."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from proxy_tasks.corpora.batch_answers import AnswerColumns, assignment_answers
+from proxy_tasks.corpora.batch_results import Inputs
 from proxy_tasks.corpora.files import Progress
-from proxy_tasks.corpora.mapping import DISPLACED
+from proxy_tasks.corpora.headers import is_batch_results
+from proxy_tasks.corpora.mapping import DISPLACED, ColumnMapping
 from proxy_tasks.corpora.tables import UNNAMED_COLUMN, Row, read_table
 from proxy_tasks.errors import InputError
+from proxy_tasks.questions import Question
 
 ALIASES = dict.fromkeys(["item_id", "id"], "item") | dict.fromkeys(
     ["worker", "worker_id", "workerid", "annotator_id", "rater", "coder"], "annotator"
 )
+WIDE_PLACE = ", column "
 # Columns of a wide table that describe the item. The unnamed first one is a data frame's row numbers.
 NOT_ANNOTATORS = re.compile(
     rf"item|id|text|start|end|target|split|(note|comment|remark)s?|{UNNAMED_COLUMN}1|unnamed: 0"
@@ -32,10 +38,16 @@ DOUBTFUL = re.compile(
 def read_answers(path: Path, columns: Sequence[str], *, progress: Progress | None = None) -> Iterator[Row]:
     """A row for each answer, with `item`, `annotator` and those of the answer `columns` that the file has.
 
-    The item and the annotator are trimmed text, "" where blank. A wide table fills `columns[0]`.
+    The item and the annotator are trimmed text, "" where blank. A wide table fills `columns[0]`. Of a
+    marketplace's results, the rejected ones have the cell `REJECTED`.
     """
     rows = read_table(path, ["item", "annotator", *columns, "text"], aliases=ALIASES, progress=progress)
-    return answers_in(rows, columns)
+    first = list(islice(rows, 1))
+    if not first or not is_batch_results(first[0].cells):
+        return answers_in(chain(first, rows), columns)
+    as_named = ColumnMapping({})
+    fields = AnswerColumns([Question(name=column, prompt=column) for column in columns], as_named)
+    return assignment_answers(chain(first, rows), Inputs(["id"], {}, as_named), fields, with_rejected=False)
 
 
 def answers_in(rows: Iterator[Row], columns: Sequence[str]) -> Iterator[Row]:
@@ -69,10 +81,15 @@ def _name(value: Any, place: str) -> str:
     return "" if value is None else str(value)
 
 
+def _person(value: Any, place: str) -> str:
+    """An accent is the same whether it was saved with its letter or after it."""
+    return unicodedata.normalize("NFC", _name(value, place))
+
+
 def _long_answers(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[Row]:
     for row in rows:
         typed, place = row.cells, row.place
-        cells = {"item": _name(typed.get("item"), place), "annotator": _name(typed.get("annotator"), place)}
+        cells = {"item": _name(typed.get("item"), place), "annotator": _person(typed.get("annotator"), place)}
         for column in columns:
             if column in typed:
                 cells[column] = typed[column]
@@ -99,8 +116,7 @@ def _wide_answers(rows: Iterable[Row], column: str, expected: str) -> Iterator[R
                     f"{row.place}: each column beside item is read as an annotator, and {annotator!r} "
                     "does not look like one. Delete the column, or give it an annotator's name."
                 )
-            yield Row(
-                f"{row.place}, column {annotator}", {"item": item, "annotator": annotator, column: value}
-            )
+            cells = {"item": item, "annotator": _person(annotator, row.place), column: value}
+            yield Row(f"{row.place}{WIDE_PLACE}{annotator}", cells)
     if not has_annotators:
         raise InputError(f"{row.place}: {expected}")

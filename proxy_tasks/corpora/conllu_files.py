@@ -8,10 +8,14 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from proxy_tasks.corpora import limits
-from proxy_tasks.corpora.files import Progress, TextFile, plain_name
+from proxy_tasks.corpora.files import Progress, TextFile, ascii_start, extension, plain_name
 from proxy_tasks.corpora.parses import Sentence, Word
+from proxy_tasks.corpora.spacy_scheme import convert_to_ud, is_spacy_scheme
 from proxy_tasks.errors import InputError
 
+EXTENSIONS = (".conllu", ".conll", ".conllulex")
+COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+_FIRST_WORD = re.compile(r"\A(?:\s*#.*\n)*+\s*1(?:-\d+)?\t(?:[^\t\n]*\t){5}(?:\d+|_)\t(?:[^\t\n]*\t){2}")
 _MULTIWORD_ID = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")
 _EMPTY_NODE_ID = re.compile(r"[0-9]+\.[0-9]+")
 _HEADS = {str(index): index for index in range(limits.SENTENCE_WORDS + 1)} | {"_": 0}
@@ -26,6 +30,13 @@ class _Token(NamedTuple):
     last: int
 
 
+def is_treebank(path: Path) -> bool:
+    """By its name, or else by its first word, since parsers also save CoNLL-U as .txt or .tsv."""
+    if extension(path) in EXTENSIONS:
+        return True
+    return path.is_file() and bool(_FIRST_WORD.match(ascii_start(path)))
+
+
 def read_conllu(path: Path, progress: Progress | None = None) -> Iterator[Sentence]:
     """The file's sentences. One without a sent_id is named "<file> sent_N", counting from 1."""
     name = document = plain_name(path)
@@ -37,6 +48,8 @@ def read_conllu(path: Path, progress: Progress | None = None) -> Iterator[Senten
         words, tokens = _words_and_tokens(lines, path.name)
         place = f"{path.name}, line {lines[0][0]}"
         _check_tree(words, tokens, place)
+        if is_spacy_scheme(words):
+            convert_to_ud(words)
         text = comments.get("text", "")
         if not _locate(words, tokens, text):
             text = "".join(token.form + " " * token.space_after for token in tokens).removesuffix(" ")
@@ -57,6 +70,8 @@ def _blocks(path: Path, progress: Progress | None) -> Iterator[tuple[dict[str, s
             key, _, value = line[1:].strip().partition("=" if "=" in line else " ")
             if (key := key.strip()) in ("sent_id", "text", "newdoc", "newdoc id"):
                 comments[key] = value.strip()
+            elif key == "global.columns" and value.split()[:10] != COLUMNS.split():
+                raise InputError(f"{path.name}, line {number}: the first ten columns must be {COLUMNS}.")
         elif line.strip():
             lines.append((number, line))
             if len(lines) > limits.SENTENCE_WORDS:

@@ -16,6 +16,7 @@ from proxy_tasks.errors import InputError
 Progress = Callable[[float], None]
 
 BLOCK_BYTES = 1 << 20
+SAMPLED_BLOCKS = 32
 ENCODING_ADVICE = "Save it as UTF-8 (UTF-16 and Windows-1252 are read too)."
 
 
@@ -50,11 +51,21 @@ def first_bytes(path: Path, count: int) -> bytes:
         return content.read(count)
 
 
+def ascii_start(path: Path) -> str:
+    """Enough to tell a file's kind by. Without the zero bytes, UTF-16 reads like the other encodings."""
+    return first_bytes(path, 65_536).replace(b"\0", b"").decode("ascii", "ignore")
+
+
 def check_unpacked_size(path: Path, size: int) -> None:
     if size > limits.UNPACKED_BYTES:
         raise InputError(
             f"{path.name}: it unpacks to more than {limits.UNPACKED_BYTES // 10**6:,} MB. Split the file."
         )
+
+
+def check_row_count(path: Path, count: int) -> None:
+    if count > limits.ROWS:
+        raise InputError(f"{path.name}: more than {limits.ROWS:,} rows or lines. Split the file.")
 
 
 def read_blocks(path: Path) -> Iterator[bytes]:
@@ -70,10 +81,12 @@ class TextFile:
     def __init__(self, path: Path) -> None:
         from charset_normalizer import from_bytes
 
+        self.path = path
+        self.line_count = 0
         # With chunk_size=0 nothing is guessed from letter statistics, which misread short files:
         # the first of these encodings that fits the bytes wins.
         match = from_bytes(
-            _telling_sample(_text_blocks(path)),
+            _telling_sample(self._counted_blocks()),
             cp_isolation=["utf_8", "utf_16", "cp1252"],
             steps=1,
             chunk_size=0,
@@ -81,8 +94,15 @@ class TextFile:
         ).best()
         if match is None:
             raise InputError(f"{path.name}: this is not text in a known encoding. {ENCODING_ADVICE}")
-        self.path = path
         self.encoding = match.encoding
+        self._has_mark = match.bom
+
+    def _counted_blocks(self) -> Iterator[bytes]:
+        for block in read_blocks(self.path):
+            self.line_count += block.count(b"\n") or block.count(b"\r")
+            if self.line_count > limits.LINES:
+                raise InputError(f"{self.path.name}: more than {limits.LINES:,} lines. Split the file.")
+            yield block
 
     def lines(self, progress: Progress | None = None) -> Iterator[str]:
         name, longest = self.path.name, limits.LINE_CHARACTERS
@@ -100,22 +120,14 @@ class TextFile:
                         )
                     if progress and not number % 4096:
                         progress(share_read())
-                    yield line.removeprefix("\ufeff") if number == 1 else line
+                    # Files that were joined end to end have a mark at the start of each.
+                    yield line.removeprefix("\ufeff") if self._has_mark else line
             except UnicodeDecodeError:
                 raise InputError(
                     f"{name}, after line {number}: the encoding changes or is damaged. {ENCODING_ADVICE}"
                 ) from None
         if progress:
             progress(1.0)
-
-
-def _text_blocks(path: Path) -> Iterator[bytes]:
-    lines = 0
-    for block in read_blocks(path):
-        lines += block.count(b"\n") or block.count(b"\r")
-        if lines > limits.LINES:
-            raise InputError(f"{path.name}: more than {limits.LINES:,} lines. Split the file.")
-        yield block
 
 
 def _telling_sample(content: Iterator[bytes]) -> bytes:
@@ -127,4 +139,8 @@ def _telling_sample(content: Iterator[bytes]) -> bytes:
             blocks.append(block)
             # Stopping after two ASCII bytes cannot cut a character of UTF-8 or UTF-16 in half.
             complete = block[-2:].isascii()
+            if not complete and len(blocks) == SAMPLED_BLOCKS:  # Nor can stopping at a line's end.
+                sample = b"".join(blocks)
+                end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
+                blocks, complete = [sample[: end + end % 2]], True
     return b"".join(blocks)

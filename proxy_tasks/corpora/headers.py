@@ -10,6 +10,14 @@ from proxy_tasks.errors import InputError
 # How far down a header may lie below titles, notes and empty rows.
 SEARCHED_ROWS = 100
 INPUT, ANSWER = "Input.", "Answer."
+_PREFIX = re.compile(r"\s*(input|answer)\.", re.IGNORECASE)
+_MARKETPLACE_COLUMNS = {
+    name.casefold(): name
+    for name in (
+        *("HITId", "AssignmentId", "WorkerId", "AssignmentStatus", "Approve", "Reject"),
+        *("Turkle.Username", f"{ANSWER}taskAnswers"),
+    )
+}
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -33,6 +41,21 @@ def is_batch_results(columns: Collection[str]) -> bool:
     )
 
 
+def _as_batch_results(typed: Sequence[str]) -> list[str] | None:
+    """The header as its marketplace spells it, if it is that of a results file."""
+    if not any(map(_PREFIX.match, typed)):
+        return None
+
+    def respell(name: str) -> str:
+        if own := _MARKETPLACE_COLUMNS.get(fold_name(name).replace("_", "")):
+            return own
+        prefix = _PREFIX.match(name)
+        return (f"{prefix[1].title()}.{name[prefix.end() :]}" if prefix else name).strip()
+
+    names = list(map(respell, typed))
+    return names if is_batch_results(names) else None
+
+
 class ColumnNames:
     """The columns that a caller understands, however a person has typed them."""
 
@@ -42,7 +65,7 @@ class ColumnNames:
         self._spelling = {fold_name(alias): name for alias, name in aliases.items()} | self._own
 
     def count_known(self, cells: Sequence[str]) -> int:
-        prefixed = sum(cell.startswith((INPUT, ANSWER)) for cell in cells) if is_batch_results(cells) else 0
+        prefixed = sum(cell.startswith((INPUT, ANSWER)) for cell in _as_batch_results(cells) or ())
         return len({self._spelling.get(fold_name(cell)) for cell in set(cells)} - {None}) + prefixed
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
@@ -54,7 +77,7 @@ class ColumnNames:
         """A name for each column; "" where it has none. An alias yields to the column that it stands for."""
         if len(typed) > limits.COLUMNS:
             raise InputError(f"{place}: more than {limits.COLUMNS:,} columns.")
-        names = [name.strip() for name in typed] if is_batch_results(typed) else self._respell_all(typed)
+        names = _as_batch_results(typed) or self._respell_all(typed)
         first_at: dict[str, int] = {}
         for position, name in enumerate(names, 1):
             if name and first_at.setdefault(name, position) != position:

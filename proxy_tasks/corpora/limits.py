@@ -9,4 +9,11 @@ LINE_CHARACTERS = 2_000_000
 JSON_NESTING = 32
 # A sheet is held in memory whole, as a rectangle that reaches its farthest cell.
 SHEET_CELLS = 20_000_000
+WORKBOOK_MEMORY_BYTES = 2_000_000_000
 SENTENCE_WORDS = 2_000
+ARCHIVE_MEMBERS = 500_000
+# XML is held in memory as a tree, at many times its size.
+SITENT_XML_BYTES = 10_000_000
+FRAMENET_XML_BYTES = 50_000_000
+# Characters of a text times those of the words sought in it.
+SEARCH_STEPS = 100_000_000

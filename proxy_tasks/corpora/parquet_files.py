@@ -7,10 +7,11 @@ from typing import IO, Any
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from proxy_tasks.corpora import limits
-from proxy_tasks.corpora.files import Progress, check_unpacked_size, read_blocks
+from proxy_tasks.corpora.files import Progress, check_row_count, check_unpacked_size, read_blocks
 from proxy_tasks.corpora.headers import ColumnNames
 from proxy_tasks.corpora.spool import chunks, spooled
 from proxy_tasks.errors import InputError
@@ -18,6 +19,9 @@ from proxy_tasks.errors import InputError
 JSON_TEXT = {b"sluice.encoding": b"json"}
 """Marks a column of objects, or of mixed types, which is stored as JSON text."""
 GROUP_BYTES = 16_000_000
+LIST_MEMBER_BYTES = 50
+"""About what a member of a list takes once it is read."""
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 _TYPES = {
     frozenset(): pa.string(),
     frozenset([str]): pa.string(),
@@ -89,25 +93,48 @@ def read_objects(
     with tempfile.TemporaryFile() as unpacked:
         unpacked.writelines(read_blocks(path))
         try:
-            yield from _objects(path, pq.ParquetFile(unpacked), names, progress)
+            yield from _objects(path, _open(path, unpacked), names, progress)
         except InputError:
             raise
         except (pa.ArrowException, OSError, ValueError, OverflowError, RecursionError):
             raise InputError(f"{path.name}: this is not a Parquet file, or it is damaged.") from None
 
 
+def _open(path: Path, content: IO[bytes]) -> pq.ParquetFile:
+    """Refuse what is too large by its own account. Repeated texts stay unexpanded until they are measured."""
+    about = pq.read_metadata(content)
+    check_row_count(path, about.num_rows)
+    groups = list(map(about.row_group, range(about.num_row_groups)))
+    check_unpacked_size(path, sum(group.total_byte_size for group in groups))
+    leaves = [about.schema.column(at) for at in range(about.num_columns)]
+    lists = [at for at, leaf in enumerate(leaves) if leaf.max_repetition_level]
+    if lists:  # Asking about a damaged column ends the process, where scanning it raises an error.
+        pq.ParquetFile(content, metadata=about).reader.scan_contents(lists)
+    members = sum(group.column(at).num_values for group in groups for at in lists)
+    check_unpacked_size(path, members * LIST_MEMBER_BYTES)
+    texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+    return pq.ParquetFile(content, metadata=about, read_dictionary=texts)
+
+
+def _expanded_size(array: pa.Array) -> int:
+    kind = array.type
+    if pa.types.is_dictionary(kind) and kind.value_type in _TEXT_TYPES:
+        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    if pa.types.is_struct(kind):
+        return sum(map(_expanded_size, array.flatten()))
+    return _expanded_size(array.values) if pa.types.is_nested(kind) else int(array.nbytes)
+
+
 def _objects(
     path: Path, file: pq.ParquetFile, names: ColumnNames, progress: Progress | None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    groups = map(file.metadata.row_group, range(file.num_row_groups))
-    check_unpacked_size(path, sum(group.total_byte_size for group in groups))
     # pandas stores its row numbers, which a wide table of answers would take for an annotator.
     fields = [field for field in file.schema_arrow if not field.name.startswith("__index_level_")]
     stored = [field.name for field in fields]
     columns = [name or own for name, own in zip(names.respell(stored, path.name), stored, strict=True)]
     number = size = 0
     for batch in file.iter_batches(200, columns=stored, use_threads=False):
-        size += batch.nbytes
+        size += sum(map(_expanded_size, batch.columns))
         check_unpacked_size(path, size)
         for values in zip(*(_values(path, field, batch[field.name]) for field in fields), strict=True):
             number += 1
@@ -120,7 +147,7 @@ def _objects(
 
 def _values(path: Path, field: pa.Field, array: pa.Array) -> list[Any]:
     values = array.to_pylist()
-    if field.metadata == JSON_TEXT and field.type == pa.string():
+    if field.metadata == JSON_TEXT and all(isinstance(text, str | None) for text in values):
         return [None if text is None else msgspec.json.decode(text) for text in values]
     try:
         plain = msgspec.to_builtins(values, builtin_types=[bytes], enc_hook=lambda value: value.isoformat())

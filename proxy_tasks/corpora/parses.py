@@ -1,5 +1,6 @@
 """Sentences with Universal Dependencies parses, from CoNLL-U or from a parser."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -16,6 +17,12 @@ _VERSION_2_NAMES = {
     "mwe": "fixed",
     "neg": "advmod",
 }
+
+_RELATIONS = re.compile(
+    "acl|advcl|advmod|amod|appos|aux|case|cc|ccomp|clf|compound|conj|cop|csubj|dep|det|discourse|dislocated|expl"
+    "|fixed|flat|goeswith|iobj|list|mark|nmod|nsubj|nummod|obj|obl|orphan|parataxis|punct|remnant|reparandum"
+    "|root|vocative|xcomp"
+)
 
 
 @cache
@@ -88,6 +95,12 @@ class Sentence:
         if any(word.deprel == "_" or word.upos == "_" for word in self.words):
             raise InputError(
                 f"{self.place}: the sentence is not parsed. Fill its UPOS, HEAD and DEPREL columns."
+            )
+        foreign = [word.deprel for word in self.words if not _RELATIONS.fullmatch(word.relation)]
+        if len(foreign) > max(2, len(self.words) // 3):  # A stray label does little harm.
+            raise InputError(
+                f"{self.place}: relations such as “{foreign[0]:.40}” are not those of Universal "
+                "Dependencies. Convert the treebank, or import its plain text."
             )
 
     @cached_property

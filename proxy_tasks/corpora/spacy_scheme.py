@@ -31,7 +31,15 @@ RENAMED = {
     "quantmod": "advmod",
     "relcl": "acl:relcl",
 }
+# Stanford's older scheme has much the same shape.
+RENAMED |= {"nn": "compound", "num": "nummod", "possessive": "case", "rcmod": "acl:relcl", "vmod": "acl"}
+# Some treebanks of UD version 1 write ROOT too.
+_TELLING = RENAMED.keys() - {"ROOT", "auxpass", "csubjpass", "dobj", "neg", "nsubjpass"}
 NOMINALS = ("NOUN", "PROPN", "PRON", "NUM", "DET", "SYM")
+
+
+def is_spacy_scheme(words: list[Word]) -> bool:
+    return not _TELLING.isdisjoint([word.deprel for word in words])
 
 
 def convert_to_ud(words: list[Word]) -> None:

@@ -3,6 +3,8 @@
 import datetime
 import io
 import re
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -23,6 +25,7 @@ from python_calamine import (
 )
 
 from proxy_tasks.corpora import limits
+from proxy_tasks.corpora.archives import open_zip
 from proxy_tasks.corpora.files import BLOCK_BYTES, Progress, check_unpacked_size, read_blocks
 from proxy_tasks.corpora.headers import SEARCHED_ROWS, ColumnNames
 from proxy_tasks.errors import InputError
@@ -55,8 +58,9 @@ def _visible_sheets(path: Path) -> list[CalamineSheet]:
     content = io.BytesIO(b"".join(read_blocks(path)))
     try:
         if zipfile.is_zipfile(content):
-            with zipfile.ZipFile(content) as archive:
+            with open_zip(path, content) as archive:
                 _check_archive(path, archive)
+        _check_memory(path, content.getvalue())
         content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)
         sheets = [
@@ -80,6 +84,11 @@ def _visible_sheets(path: Path) -> list[CalamineSheet]:
 
 def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
     """Refuse, before it is loaded, a small file that would fill the memory."""
+    if not any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
+        raise InputError(
+            f"{path.name}: this is not a spreadsheet, but a zip file or another kind of document. "
+            "Unpack it, or save it as a table or as plain text."
+        )
     check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
     for name in archive.namelist():
         if "worksheets/" not in name:
@@ -95,6 +104,17 @@ def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
                     height = max(height, *map(int, set(numbers)))
                 if height * width > limits.SHEET_CELLS:
                     raise _too_many_cells(path)
+
+
+def _check_memory(path: Path, content: bytes) -> None:
+    program = Path(__file__).with_name("workbook_trial.py")
+    command = [sys.executable, "-P", str(program), str(limits.WORKBOOK_MEMORY_BYTES)]
+    trial = subprocess.run(command, input=content, capture_output=True, check=False)
+    if trial.returncode < 0 or b"MemoryError" in trial.stderr:
+        raise InputError(
+            f"{path.name}: the workbook needs more than {limits.WORKBOOK_MEMORY_BYTES // 10**6:,} MB of "
+            "memory, or more than is free. Save the sheet as CSV."
+        )
 
 
 def _column_number(letters: bytes) -> int:

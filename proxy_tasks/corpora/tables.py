@@ -1,4 +1,4 @@
-"""The one reader of tables: CSV, TSV, spreadsheets and JSON Lines, as people really save them."""
+"""The one reader of tables: CSV, TSV, spreadsheets, JSON Lines and Parquet, as people really save them."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from proxy_tasks.corpora import delimited, limits
-from proxy_tasks.corpora.files import Progress, TextFile, extension, first_bytes
+from proxy_tasks.corpora.files import Progress, TextFile, check_row_count, extension, first_bytes
 from proxy_tasks.corpora.headers import (
     ANSWER,
     SEARCHED_ROWS,
     AnyColumnNames,
     ColumnNames,
     count_filled,
+    fold_name,
     is_batch_results,
     is_blank,
 )
@@ -45,11 +46,10 @@ def read_table(
     """Stream the rows below the header, which is found by the `known` columns and their `aliases`.
 
     Those columns come back in the known spelling and the others as typed, trimmed. Cells are the text
-    that was typed, except in JSON Lines, where they keep their types. `progress` is told the share read.
+    that was typed, but in JSON Lines and Parquet they keep their types. `progress` is told the share read.
     """
-    for count, row in enumerate(_read_any_format(path, ColumnNames(known, aliases), progress)):
-        if count >= limits.ROWS:
-            raise InputError(f"{path.name}: more than {limits.ROWS:,} rows. Split the file.")
+    for count, row in enumerate(_read_any_format(path, ColumnNames(known, aliases), progress), 1):
+        check_row_count(path, count)
         yield row
 
 
@@ -69,11 +69,16 @@ def _read_any_format(path: Path, names: ColumnNames, progress: Progress | None) 
 
         return (Row(place, cells) for place, cells in parquet_files.read_objects(path, names, progress))
     file = TextFile(path)
-    if extension(path) in JSON_EXTENSIONS or start.startswith(b'{"'):
+    check_row_count(path, file.line_count - 1)  # Now, and not after millions of rows have been used.
+    if is_json(file):
         from proxy_tasks.corpora import json_lines
 
         return (Row(place, cells) for place, cells in json_lines.read_objects(file, names, progress))
     return _below_header(path, delimited.read_records(file, names, progress), names)
+
+
+def is_json(file: TextFile) -> bool:
+    return extension(file.path) in JSON_EXTENSIONS or next(file.lines(), "").startswith('{"')
 
 
 def _below_header(path: Path, records: Iterator[Record], names: ColumnNames) -> Iterator[Row]:
@@ -115,6 +120,16 @@ def _least_width(columns: list[str]) -> int:
     return width
 
 
+def _repeats_header(place: str, cells: list[str], header: list[str]) -> bool:
+    """As it does where files were joined end to end."""
+    found, expected = list(map(fold_name, cells)), list(map(fold_name, header))
+    if found != expected and sorted(found) == sorted(expected):
+        raise InputError(
+            f"{place}: a second header, with its columns in another order. Keep each table in its own file."
+        )
+    return found == expected
+
+
 def _rows(
     records: Iterable[Record], header: list[str], columns: list[str], known: Collection[str]
 ) -> Iterator[Row]:
@@ -123,6 +138,7 @@ def _rows(
     columns = [name or f"{UNNAMED_COLUMN}{at}" for at, name in enumerate(columns, 1)]
     first_place, first_width = "", 0
     least_width = _least_width(columns)
+    headings = {cell.strip().casefold() for cell in header}
     for place, cells in records:
         content = "".join(cells)
         if not content or content.isspace():
@@ -136,7 +152,7 @@ def _rows(
                     "columns. Name its column, or put quotation marks around a cell that holds the separator."
                 )
             cells = cells[:width]
-        if width > 1 and cells == header:  # files joined end to end
+        if width > 1 and cells[0].strip().casefold() in headings and _repeats_header(place, cells, header):
             continue
         if least_width <= len(cells) < width:
             cells += [""] * (width - len(cells))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from proxy_tasks.corpora.cells import parse_integer, parse_number, parse_yes_no
 from proxy_tasks.corpora.conllu_files import read_conllu
-from proxy_tasks.corpora.files import first_bytes, plain_name
+from proxy_tasks.corpora.files import ascii_start, plain_name
 from proxy_tasks.corpora.headers import SEARCHED_ROWS
 from proxy_tasks.corpora.parses import Sentence, with_neighbours
 from proxy_tasks.corpora.tables import Row, read_table
@@ -132,8 +132,7 @@ def _sort_files(paths: Sequence[Path], unit: Unit) -> dict[str, list[Path]]:
 
 
 def _recognise(path: Path) -> tuple[str | None, str | None]:
-    # Dropping the zero bytes lets the same patterns see through UTF-16.
-    start = first_bytes(path, 65_536).replace(b"\0", b"").decode("ascii", "ignore")
+    start = ascii_start(path)
     if _CONLLU_LINE.search(start):
         return "treebank", None
     for line in start.splitlines()[:SEARCHED_ROWS]:

@@ -74,8 +74,11 @@ class NeighbouringRows:
 
     def __call__(self, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         clauses = [Clause(row["id"], _document_of(row), row["text"]) for row in rows]
-        found = [row.cells for row in clause_rows([*self._earlier, *clauses])][len(self._earlier) :]
-        self._earlier = clauses
+        # The last rows of the previous batch come again, with what follows them. No clause is empty.
+        settled = max(len(self._earlier) - AFTER_CHARACTERS, 0)
+        clauses = [*self._earlier, *clauses]
+        found = [row.cells for row in clause_rows(clauses)][settled:]
+        self._earlier = clauses[-AFTER_CHARACTERS - BEFORE_CHARACTERS :]
         return [
             {side: cells[side] for side in CONTEXT if cells["document"] and cells[side]} for cells in found
         ]

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
-from proxy_tasks.corpora.files import TextFile, read_blocks
+from proxy_tasks.corpora import limits
+from proxy_tasks.corpora.files import TextFile, first_bytes
 from proxy_tasks.corpora.tables import Row, read_table
 from proxy_tasks.errors import InputError
 from proxy_tasks.situations import scheme
@@ -67,8 +68,13 @@ def _describe_documents(files: Mapping[str, Path]) -> dict[str, dict[str, str]]:
 def _segment_elements(path: Path) -> list[Element]:
     from defusedxml import ElementTree
 
+    content = first_bytes(path, limits.SITENT_XML_BYTES + 1)
+    if len(content) > limits.SITENT_XML_BYTES:
+        raise InputError(
+            f"{path.name}: larger than {limits.SITENT_XML_BYTES // 10**6} MB, unlike SitEnt's files."
+        )
     try:
-        root = ElementTree.fromstring(b"".join(read_blocks(path)))
+        root = ElementTree.fromstring(content)
     except (ParseError, ValueError, LookupError) as error:
         raise InputError(f"{path.name}: this XML cannot be read ({error!s:.100}).") from None
     if root.tag != "document":

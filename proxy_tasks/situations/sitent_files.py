@@ -10,13 +10,14 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from proxy_tasks.corpora import limits
+from proxy_tasks.corpora.archives import member_name, open_zip
 from proxy_tasks.corpora.files import check_unpacked_size, extension, plain_name
 from proxy_tasks.errors import InputError
 
 ANNOTATIONS_FOLDER = "annotations_xml"
 EXTENSIONS = (".xml", ".txt", ".csv")
 ARCHIVES = (".tar", ".tgz", ".zip")
-MOST_FILES = 100_000
 
 
 @contextmanager
@@ -52,24 +53,25 @@ def _unpack(archive: Path, target: Path) -> list[Path]:
         for count, (member, size, content) in enumerate(_members(archive)):
             total += size
             check_unpacked_size(archive, total)
-            if count >= MOST_FILES:
-                raise InputError(f"{archive.name}: more than {MOST_FILES:,} files.")
+            if count >= limits.ARCHIVE_MEMBERS:
+                raise InputError(f"{archive.name}: more than {limits.ARCHIVE_MEMBERS:,} files.")
             if member.suffix.lower() in EXTENSIONS and not member.name.startswith("."):
                 folder = target / ANNOTATIONS_FOLDER if member.parent.name == ANNOTATIONS_FOLDER else target
                 unpacked.append(folder / member.name)
                 with unpacked[-1].open("wb") as copy:
                     shutil.copyfileobj(content, copy)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError):
         raise InputError(f"{archive.name}: the archive is damaged, cut short or locked.") from None
     return unpacked
 
 
 def _members(archive: Path) -> Iterator[tuple[PurePosixPath, int, IO[bytes]]]:
     if extension(archive) == ".zip":
-        with zipfile.ZipFile(archive) as zipped:
+        with open_zip(archive) as zipped:
+            check_unpacked_size(archive, sum(entry.file_size for entry in zipped.infolist()))
             for entry in zipped.infolist():
                 with zipped.open(entry) as content:
-                    yield PurePosixPath(entry.filename.replace("\\", "/")), entry.file_size, content
+                    yield PurePosixPath(member_name(entry)), entry.file_size, content
         return
     with tarfile.open(archive) as tarred:
         for member in tarred:

@@ -149,3 +149,28 @@ def test_any_tree_gives_unique_items_inside_the_text_or_a_message(tmp_path_facto
         items = [row.cells for row in extract(sentences)]
         assert len({item["id"] for item in items}) == len(items)
         assert all(0 <= item["start"] < item["end"] <= len(item["text"]) for item in items)
+
+
+def tree(*words):
+    return "".join(line(number, *word.split("/")) for number, word in enumerate(words, 1))
+
+
+def test_the_scheme_of_spacy_is_converted(save):
+    content = tree("Owls/2/nsubj", "nest/0/ROOT", "in/2/prep", "my/5/poss", "barn/3/pobj")
+    (sentence,) = read_conllu(save("a.conllu", content))
+    parse = [(word.head, word.deprel) for word in sentence.words]
+    assert parse == [(2, "nsubj"), (0, "root"), (5, "case"), (5, "nmod:poss"), (2, "obl")]
+
+
+def test_another_scheme_gives_its_text_but_no_extraction(save):
+    content = tree("Die/2/nk", "Eule/3/sb", "jagt/0/ROOT", "Mäuse/3/oa")
+    (sentence,) = read_conllu(save("a.conllu", content))
+    assert sentence.text == "Die Eule jagt Mäuse"
+    with pytest.raises(InputError, match=r"line 1: .*“nk” are not those of Universal Dependencies"):
+        list(argument_rows([sentence]))
+
+
+def test_columns_in_another_order_are_refused(save):
+    columns = "# global.columns = ID LEMMA FORM UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n"
+    with pytest.raises(InputError, match="line 1: the first ten columns must be ID FORM"):
+        list(read_conllu(save("a.conllu", columns + GO)))

@@ -34,6 +34,20 @@ def archive(members):
     return content.getvalue()
 
 
+def opendocument(rows):
+    content = (
+        '<office:document-content><office:body><office:spreadsheet><table:table table:name="Items">'
+        f"{rows}"
+        "</table:table></office:spreadsheet></office:body></office:document-content>"
+    )
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": content,
+    }
+    return archive(members)
+
+
 def read(path):
     return [(row.place, row.cells) for row in read_table(path, ["id", "text"])]
 
@@ -81,17 +95,8 @@ def test_an_opendocument_sheet_is_read(save):
         cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
         return f"<table:table-row>{''.join(map(cell.format, texts))}</table:table-row>"
 
-    content = (
-        '<office:document-content><office:body><office:spreadsheet><table:table table:name="Items">'
-        f"{row('id', 'text')}{row('007', 'Zoë')}"
-        "</table:table></office:spreadsheet></office:body></office:document-content>"
-    )
-    members = {
-        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
-        "META-INF/manifest.xml": "<manifest:manifest/>",
-        "content.xml": content,
-    }
-    assert read(save("a.ods", archive(members))) == [("a.ods, row 2", {"id": "007", "text": "Zoë"})]
+    content = opendocument(row("id", "text") + row("007", "Zoë"))
+    assert read(save("a.ods", content)) == [("a.ods, row 2", {"id": "007", "text": "Zoë"})]
 
 
 @pytest.mark.parametrize(
@@ -123,3 +128,14 @@ def test_xml_entities_are_not_expanded(save):
     members[holder] = b'<!DOCTYPE a [<!ENTITY e "expanded">]>' + members[holder].replace(b"Hello.", b"&e;")
     with pytest.raises(InputError, match="damaged"):
         read(save("a.xlsx", archive(members)))
+
+
+def test_a_small_workbook_that_would_fill_the_memory_is_refused(save, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_MEMORY_BYTES", 150_000_000)
+    cell = (
+        '<table:table-cell office:value-type="string" table:number-columns-repeated="1000">'
+        f"<text:p>{'a' * 500_000}</text:p></table:table-cell>"
+    )
+    with pytest.raises(InputError, match="needs more than 150 MB"):
+        read(save("a.ods", opendocument(f"<table:table-row>{cell}</table:table-row>")))
+    assert read(save("a.xlsx", workbook(Items=TABLE)))

@@ -1,6 +1,4 @@
-import csv
 import gzip
-import io
 import os
 import tracemalloc
 
@@ -12,6 +10,7 @@ from proxy_tasks.corpora import files, limits
 from proxy_tasks.corpora.answer_tables import read_answers
 from proxy_tasks.corpora.tables import read_table
 from proxy_tasks.errors import InputError
+from tests.corpora.forms import FORMS
 
 KNOWN = ["id", "text", "co_possession"]
 ITEMS = [
@@ -30,38 +29,6 @@ ANSWERS = [
 
 def cells(path, known=KNOWN, **options):
     return [row.cells for row in read_table(path, known, **options)]
-
-
-def as_text(rows, separator=",", ending="\r\n", **options):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=ending, **options).writerows(rows)
-    return text.getvalue()
-
-
-FORMS = {
-    "commas": as_text,
-    "semicolons": lambda rows: as_text(rows, ";"),
-    "tabs": lambda rows: as_text(rows, "\t"),
-    "bars": lambda rows: as_text(rows, "|"),
-    "line feeds": lambda rows: as_text(rows, ending="\n"),
-    "carriage returns": lambda rows: as_text(rows, ending="\r"),
-    "no final line ending": lambda rows: as_text(rows).removesuffix("\r\n"),
-    "everything quoted": lambda rows: as_text(rows, "\t", quoting=csv.QUOTE_ALL),
-    "byte-order mark": lambda rows: as_text(rows).encode("utf-8-sig"),
-    "Excel's Unicode text": lambda rows: as_text(rows, "\t").encode("utf-16"),
-    "big-endian UTF-16": lambda rows: ("\ufeff" + as_text(rows)).encode("utf-16-be"),
-    "Windows-1252": lambda rows: as_text(rows, ";").encode("cp1252"),
-    "gzipped": lambda rows: gzip.compress(as_text(rows).encode()),
-    "separator hint": lambda rows: "sep=;\r\n" + as_text(rows, ";"),
-    "title": lambda rows: as_text([["Pilot study", "", ""], ["Exported", "May"], [], *rows]),
-    "title with commas": lambda rows: "Pilot, round 2, May\r\n" + as_text(rows),
-    "empty rows": lambda rows: as_text([[], rows[0], ["", "", ""], *rows[1:], [" "], []]),
-    "empty columns": lambda rows: as_text([["", row[0], "", *row[1:], "", ""] for row in rows]),
-    "untidy header": lambda rows: as_text(
-        [[rows[0][0].upper(), rows[0][1].title(), f" {rows[0][2]} "], *rows[1:]]
-    ),
-    "two files joined": lambda rows: as_text(rows[:2]) + as_text([rows[0], *rows[2:]]),
-}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -134,6 +101,7 @@ def test_last_columns_may_be_left_out_of_every_row_as_marketplaces_do(save):
         ("id,text, Text\n1,a,b\n", "row 1: columns 2 and 3 are both named 'text'"),
         ("id,text\n1,Well, yes\n", "row 2: 'yes' lies beyond the header's 2 columns"),
         ("id,text,,\n1,Well, yes,\n", "row 2: 'yes' lies beyond"),
+        ("id,text\n1,a\nText,ID\nb,2\n", "row 3: a second header, with its columns in another order"),
         ("id,text\n1\n", "row 2: only 1 of the header's 2 columns"),
         ("id,text,genre\n1,a,news\n2,news\n", "row 3: only 2 of"),
         ("id,text,genre\n1,news\n2,b,news\n", "row 2: only 2 of"),
@@ -168,6 +136,15 @@ def test_the_encoding_is_found_however_late_the_first_accent_comes(save, monkeyp
     monkeypatch.setattr(files, "BLOCK_BYTES", 16)
     text = "a" * (40 + padding) + "é€" * 20 + ("" if encoding == "cp1252" else "😀" * 9)
     assert cells(save("a.csv", f"text\n{text}\n".encode(encoding))) == [{"text": text}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("padding", range(2))
+def test_text_without_latin_letters_is_judged_by_its_start(save, monkeypatch, encoding, padding):
+    monkeypatch.setattr(files, "BLOCK_BYTES", 16)
+    text = "語" * padding + "😀語" * 9
+    path = save("a.csv", ("\ufeff語\n" + f"{text}\n" * 40).encode(encoding))
+    assert cells(path, ["語"]) == [{"語": text}] * 40
 
 
 def test_a_file_that_changes_its_encoding_far_down_is_refused(save, monkeypatch):

@@ -9,10 +9,11 @@ from annotation_app.domain.files import local_copies
 from annotation_app.domain.importing import uploads
 from annotation_app.domain.importing.images import ImageSources
 from annotation_app.domain.importing.pipeline import import_records
-from annotation_app.domain.importing.reading import AS_IT_IS, Reading, is_treebank, records
+from annotation_app.domain.importing.reading import AS_IT_IS, Reading, records
 from annotation_app.domain.importing.uploads import Upload, What
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study
+from proxy_tasks.corpora.conllu_files import is_treebank
 from proxy_tasks.errors import InputError
 
 GONE = "The uploaded files are no longer kept. Upload them again."

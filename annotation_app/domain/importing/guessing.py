@@ -95,8 +95,10 @@ def _item_table(task: Task, columns: Columns, *, repeats: bool = False) -> dict[
     else:
         found.take_back("explanation")
     named = set(found.names.values())
-    found.by_other_names(["text", "id", *(["target"] if "target" in task.item_columns else [])])
-    found.longest_as_text()
+    needs_text = not task.text_columns or not named.issuperset(task.text_columns)
+    found.by_other_names([*["text"] * needs_text, "id", *["target"] * ("target" in task.item_columns)])
+    if needs_text:
+        found.longest_as_text()
     ids, texts, targets = map(found.values, ("id", "text", "target"))
     items = len(set(zip(*columns.values(), strict=True))) if repeats else len(ids)
     if "id" not in named and len(set(filter(None, ids))) < items:

@@ -17,10 +17,11 @@ from django.core.files.base import ContentFile
 
 from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import StoredFile
+from proxy_tasks.corpora.archives import member_name, open_zip
 from proxy_tasks.errors import InputError
 
 IMAGE = StoredFile.Kind.IMAGE
-EXTENSIONS = (".jpg", ".jpeg", ".png", ".gif", ".webp")
+EXTENSIONS = (".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp")
 LARGEST_FILE = 50 * 2**20
 MOST_PIXELS = 80_000_000
 LONGEST_NAME = 500
@@ -43,8 +44,14 @@ def redraw(content: bytes, side: int = STORED_SIDE) -> bytes:
         with Picture.open(io.BytesIO(content), formats=("JPEG", "PNG", "GIF", "WEBP")) as original:
             if original.width * original.height > MOST_PIXELS:
                 raise Picture.DecompressionBombError
-            original.thumbnail((side, side))
-            picture = ImageOps.exif_transpose(original).convert("RGBA")
+            # Converting 16-bit grey would turn all but the darkest shades white.
+            shades = (
+                original.point(lambda shade: shade / 257).convert("L")
+                if original.mode[0] == "I"
+                else original
+            )
+            shades.thumbnail((side, side))
+            picture = ImageOps.exif_transpose(shades).convert("RGBA")
     except Picture.DecompressionBombError:
         raise InputError(f"has more than {MOST_PIXELS:,} pixels") from None
     except (OSError, SyntaxError, ValueError):
@@ -75,12 +82,9 @@ class ImageSources(ExitStack):
                 for file in filter(Path.is_file, path.rglob("*")):
                     self._note(str(file.relative_to(path.parent)), partial(io.FileIO, file))
             elif path.suffix.lower() == ".zip":
-                try:
-                    archive = self.enter_context(zipfile.ZipFile(path))
-                except zipfile.BadZipFile:
-                    raise InputError(f"{path.name} is not a whole zip file.") from None
+                archive = self.enter_context(open_zip(path))
                 for member in archive.infolist():
-                    self._note(member.filename, partial(archive.open, member))
+                    self._note(member_name(member), partial(archive.open, member))
             elif path.suffix.lower() in EXTENSIONS:
                 self._note(path.name, partial(io.FileIO, path))
             else:
@@ -126,7 +130,7 @@ class ImageSources(ExitStack):
         try:
             with found[0][1]() as file:
                 content = file.read(LARGEST_FILE + 1)
-        except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error):
             raise InputError("cannot be read; it may be damaged or locked with a password") from None
         if len(content) > LARGEST_FILE:
             raise InputError(f"is larger than {LARGEST_FILE // 2**20} MB")

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from annotation_app.domain import people, slots
-from annotation_app.domain.database import insert_new, json_sql
+from annotation_app.domain.database import BATCH, insert_new, json_sql
 from annotation_app.domain.importing.images import ImageSources
 from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import Item, Study
@@ -27,6 +27,7 @@ LONGEST_ID = 500
 MOST_COLUMNS = 1000
 USE_AS, EXPLANATION = GUIDE_COLUMNS = "use_as", "explanation"
 SPLITS = {"training": "train", "development": "dev", "val": "dev", "valid": "dev", "validation": "dev"}
+SPLITS |= {"devel": "dev", "testing": "test"}
 _WORKER_COLUMN = re.compile(r"(mturk|amt|turk)?workerid|worker|prolific(p|participant)?id|participantid")
 
 
@@ -37,7 +38,8 @@ def _names_workers(column: str) -> bool:
 
 def _scalar_text(cells: dict[str, Any], column: str) -> str:
     if is_blank(cells.get(column)):
-        raise InputError(f"{column} is empty" if column in cells else f"there is no column called {column}")
+        lacking = f"there is no column called {column}; rename or map one of {', '.join(cells):.200}"
+        raise InputError(f"{column} is empty" if column in cells else lacking)
     if isinstance(cells[column], list | dict):
         raise InputError(f"{column} should be text, not a list or an object")
     return str(cells[column])
@@ -63,6 +65,7 @@ class ItemStager:
         self.prepared = frozenset(staging.task.prepared_columns)
         self.labelled = [q for q in staging.task.questions() if q.name in staging.task.gold_in_items]
         self.added = 0
+        self.last_prepared: list[Draft] = []
 
     def add(self, records: Sequence[Record]) -> None:
         drafts = []
@@ -125,9 +128,19 @@ class ItemStager:
     def _prepare(self, drafts: Sequence[Draft]) -> None:
         if drafts and self.prepared and self._preparer:
             rows = [{"id": draft.key, "text": draft.text, **draft.fields} for draft in drafts]
-            for draft, fields in zip(drafts, self._preparer(rows), strict=True):
+            prepared = self._preparer(rows)
+            earlier = self.last_prepared[len(self.last_prepared) + len(rows) - len(prepared) :]
+            before = [dict(draft.fields) for draft in earlier]
+            for draft, fields in zip([*earlier, *drafts], prepared, strict=True):
                 draft.fields |= fields
                 self.staging.columns |= dict.fromkeys(fields)
+            self._restage([draft for draft, old in zip(earlier, before, strict=True) if draft.fields != old])
+            self.last_prepared = [*self.last_prepared, *drafts][-BATCH:]
+
+    def _restage(self, drafts: Sequence[Draft]) -> None:
+        if rows := [(json_sql(draft.fields), self.study.id, draft.key) for draft in drafts]:
+            with self.staging.run.writing() as queue:
+                queue.cursor.executemany("UPDATE item SET fields = %s WHERE study_id = %s AND key = %s", rows)
 
     def _read(self, row: Row, status: str) -> Draft:
         cells, columns = row.cells, self.staging.columns

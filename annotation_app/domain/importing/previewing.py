@@ -10,10 +10,11 @@ from annotation_app.domain.files import local_copies
 from annotation_app.domain.importing import GONE, guessing, uploads
 from annotation_app.domain.importing.finding import ItemFinder
 from annotation_app.domain.importing.images import ImageSources, embedded
-from annotation_app.domain.importing.reading import Reading, is_tabbed, is_table, is_treebank, records, sample
+from annotation_app.domain.importing.reading import Reading, is_table, records, sample
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Study
 from proxy_tasks.corpora.batch_results import REJECTED
+from proxy_tasks.corpora.conllu_files import is_treebank
 from proxy_tasks.corpora.headers import is_batch_results
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
@@ -49,7 +50,7 @@ def preview(study: Study, upload: uploads.Upload, reading: Reading | None = None
         try:
             if what == "items" and "image" in task.item_columns:
                 paths = images.take_from(paths)
-            tables = [path for path in paths if is_table(path, what) or is_tabbed(path)]
+            tables = [path for path in paths if is_table(task, path, what)]
             _find_columns(found, task, what, tables)
             reading = reading or Reading(found.mapping)
             found.mapping = reading.mapping

@@ -10,15 +10,15 @@ from annotation_app.domain.importing.items import GUIDE_COLUMNS, USE_AS
 from proxy_tasks.corpora.answer_tables import ALIASES, answers_in
 from proxy_tasks.corpora.batch_answers import AnswerColumns, assignment_answers
 from proxy_tasks.corpora.batch_results import ABOUT, Inputs, content_id, distinct_items, flattened
-from proxy_tasks.corpora.conllu_files import read_conllu
+from proxy_tasks.corpora.conllu_files import is_treebank, read_conllu
 from proxy_tasks.corpora.files import Progress, TextFile, extension
 from proxy_tasks.corpora.headers import SEARCHED_ROWS, is_batch_results
 from proxy_tasks.corpora.mapping import KEEP, LEAVE_OUT, ColumnMapping
-from proxy_tasks.corpora.tables import Row, first_rows, read_table
+from proxy_tasks.corpora.tables import Row, first_rows, is_json, read_table
 from proxy_tasks.errors import InputError
+from proxy_tasks.questions.base import is_blank
 from proxy_tasks.task import Record, Task
 
-PARSED_TEXT = (".conllu", ".conll", ".conllulex")
 ANSWER_FLAGS = ("simulated", "surplus")
 
 
@@ -44,14 +44,11 @@ def column_names(task: Task, what: str) -> list[str]:
     return ["item", "annotator", *task.answer_columns, "text", *task.item_columns, *ANSWER_FLAGS]
 
 
-def is_treebank(path: Path) -> bool:
-    return extension(path) in PARSED_TEXT
-
-
-def is_table(path: Path, what: str, reading: Reading = AS_IT_IS) -> bool:
+def is_table(task: Task, path: Path, what: str, reading: Reading = AS_IT_IS) -> bool:
     if what != "items":
         return what == "answers"
-    is_prose = extension(path) == ".txt" and not _has_header(path, ["text", *reading.mapping])
+    headings = ["text", *task.text_columns, *task.renamed_columns, *reading.mapping]
+    is_prose = extension(path) == ".txt" and not _looks_like_table(TextFile(path), headings)
     return not is_prose and not is_treebank(path)
 
 
@@ -75,7 +72,8 @@ def records(
         if path.is_dir():
             raise InputError(f"{path.name} is a folder. Name the files in it.")
     if reading.mapping:
-        _check_mapping(task, what, [path for path in paths if is_table(path, what, reading)], reading.mapping)
+        tables = [path for path in paths if is_table(task, path, what, reading)]
+        _check_mapping(task, what, tables, reading.mapping)
     for number, path in enumerate(paths):
 
         def file_progress(share: float, before: int = number) -> None:
@@ -149,7 +147,7 @@ def _answers_by_text(task: Task, rows: Iterator[Row], wanted: Sequence[str]) -> 
 def _items(task: Task, path: Path, progress: Progress, reading: Reading) -> Iterator[Record]:
     if is_treebank(path):
         return task.read_sentences(read_conllu(path, progress))
-    if not is_table(path, "items", reading):
+    if not is_table(task, path, "items", reading):
         from proxy_tasks.corpora.plain_text import read_plain_text
 
         return task.read_sentences(read_plain_text(path, progress))
@@ -160,21 +158,25 @@ def _items(task: Task, path: Path, progress: Progress, reading: Reading) -> Iter
     if USE_AS in (*columns, *mapping.values()):  # Only then are the answer columns more than notes.
         expected = {name: name for name in task.answer_columns if name not in mapping.values()}
         mapping = expected | dict(mapping)
-    return (("item", row) for row in ColumnMapping(mapping).apply(rows, [*known, *task.renamed_columns]))
+    rows = ColumnMapping(mapping).apply(rows, [*known, *task.renamed_columns])
+    return (("item", _with_text(task, row)) for row in rows)
 
 
-def _has_header(path: Path, columns: Sequence[str]) -> bool:
-    """Spreadsheets save tables as .txt too."""
-    names = "|".join(map(re.escape, columns))
-    header = re.compile(rf"""(^|[,;\t])[ "]*({names})[ "]*($|\t|[,;]\S)""", re.IGNORECASE)
-    return any(map(header.search, _first_lines(path)))
+def _with_text(task: Task, row: Row) -> Row:
+    parts = [row.cells.get(column) for column in task.text_columns]
+    if parts and is_blank(row.cells.get("text")) and not any(map(is_blank, parts)):
+        row.cells["text"] = " ".join(str(part).strip() for part in parts)
+    return row
 
 
-def is_tabbed(path: Path) -> bool:
-    """Whether a .txt file looks like a table, whatever its columns are called."""
-    lines = _first_lines(path) if extension(path) == ".txt" else []
-    return 2 * sum("\t" in line for line in lines) > len(lines)
-
-
-def _first_lines(path: Path) -> list[str]:
-    return [line.strip() for line in islice(TextFile(path).lines(), SEARCHED_ROWS) if line.strip()]
+def _looks_like_table(file: TextFile, headings: Sequence[str]) -> bool:
+    """Spreadsheets save tables as .txt too. One with tabs is a table whatever its columns are called."""
+    lines = [line.strip() for line in islice(file.lines(), SEARCHED_ROWS) if line.strip()]
+    names = rf"""[ "]*((input\.)?({"|".join(map(re.escape, headings))}))[ "]*"""
+    header = re.compile(rf"(^|[,;|\t]){names}($|\t|[,;|]\S)", re.IGNORECASE)
+    spaced = re.compile(rf"([\w.]*\w[,;] )*{names}([,;] [\w.]*\w)+", re.IGNORECASE)
+    return (
+        2 * sum("\t" in line for line in lines) > len(lines)
+        or any(header.search(line) or spaced.fullmatch(line) for line in lines)
+        or is_json(file)
+    )
