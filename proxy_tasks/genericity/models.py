@@ -1,12 +1,12 @@
 """The paper's model of genericity scores."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from proxy_tasks.analysis import Cell, Table
+from proxy_tasks.analysis import Table
 from proxy_tasks.genericity import features, lexicons
 from proxy_tasks.genericity.features import GROUPS
-from proxy_tasks.learning.metrics import Figures
+from proxy_tasks.learning.ablation import ablation
 from proxy_tasks.learning.model import Model, Weights
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Features, Predictions, Sample
@@ -48,14 +48,5 @@ class MultiLayerRegressor(Model):
         return regressor.predict(weights, sample)
 
     def tables(self, trial: Trial) -> Iterator[Table]:
-        rows = [["All", *_cells(trial.figures(trial.predictions))]]
-        for title, groups in ABLATIONS.items():
-            rows.append([title, *_cells(trial.score(replace(self, groups=groups)))])
-        columns = [f"{target.name} {measure}" for target in trial.sample.targets for measure in ("ρ", "R1")]
-        note = "ρ is Pearson’s r, and R1 the share of the median’s absolute error that is saved, both × 100."
-        yield Table("Groups of features", ["Features", *columns], rows, note)
-
-
-def _cells(figures: Mapping[str, Figures]) -> list[Cell]:
-    values = [one[measure] for one in figures.values() for measure in ("pearson", "r1")]
-    return [None if value is None else round(100 * value, 1) for value in values]
+        variants = {title: replace(self, groups=groups) for title, groups in ABLATIONS.items()}
+        yield ablation(trial, "Groups of features", variants)

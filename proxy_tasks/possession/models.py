@@ -1,14 +1,14 @@
 """The two models of Chinnappa, Murugan and Blanco (2020)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from proxy_tasks.analysis import Cell, Share, Table
+from proxy_tasks.analysis import Table
+from proxy_tasks.learning.ablation import ablation
 from proxy_tasks.learning.encoder import Span
 from proxy_tasks.learning.linear import LinearModel, hashed
-from proxy_tasks.learning.metrics import Figures
 from proxy_tasks.learning.model import Model, Weights, prefixed, under
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Features, Predictions, Sample, Target
@@ -72,12 +72,8 @@ class PossessionNetwork(Model):
         variants = {"Without roles": ["text", "image"]}
         if any(one is not None for one in trial.sample.features["pooled"]):
             variants |= {"Only the text": ["text", "roles"], "Only the image": ["image"]}
-        rows = [["All", *_shares(trial.figures(trial.predictions))]]
-        rows += [[title, *_shares(trial.score(replace(self, parts=p)))] for title, p in variants.items()]
-        columns = [
-            f"{t.name} {measure}" for t in trial.sample.targets for measure in ("accuracy", "macro F1")
-        ]
-        yield Table("Parts of the network", ["Parts", *columns], rows)
+        models = {title: replace(self, parts=parts) for title, parts in variants.items()}
+        yield ablation(trial, "Parts of the network", models)
 
 
 def with_validation(sample: Sample, target: Target) -> tuple[Sample, Sample]:
@@ -86,10 +82,6 @@ def with_validation(sample: Sample, target: Target) -> tuple[Sample, Sample]:
     splits = assign_splits((Member(str(document), [label]) for document, label in pairs), VALIDATION_SHARES)
     is_train = np.array(splits) == "train"
     return sample[np.flatnonzero(is_train)], sample[np.flatnonzero(~is_train)]
-
-
-def _shares(figures: Mapping[str, Figures]) -> list[Cell]:
-    return [None if value is None else Share(value) for one in figures.values() for value in one.values()]
 
 
 def possession_models() -> list[Model]:
