@@ -92,7 +92,7 @@ def _menus(items: Sequence[Cells]) -> np.ndarray:
 
 def _menu(inventory: str) -> "Menu":
     """The element that was proposed is no feature: it would give the answer away."""
-    menu = {label: [label] for label in (NO_ELEMENT, DROP)}
+    menu = {NO_ELEMENT: [NO_ELEMENT]}
     for label, (frame, element) in candidates({"inventory": inventory}).items():
         named = [f"frame={frame.name}", f"name={element.name}", f"place={frame.elements.index(element)}"]
         menu[label] = [label, *element.ancestors, *named]
@@ -100,9 +100,12 @@ def _menu(inventory: str) -> "Menu":
 
 
 def _offered(sample: Sample, target: Target) -> Sequence["Menu"]:
-    if target.name == FRAME_ELEMENT:
-        return list(sample.features["menu"])
-    return [{label: [label] for label in target.labels}] * len(sample)
+    if target.name != FRAME_ELEMENT:
+        return [{label: [label] for label in target.labels}] * len(sample)
+    dropping = {DROP: [DROP]} if DROP in target.labels else {}
+    distinct = {id(menu): menu for menu in sample.features["menu"]}
+    whole = {key: menu | dropping for key, menu in distinct.items()}
+    return [whole[id(menu)] for menu in sample.features["menu"]]
 
 
 def _gold(sample: Sample, target: Target) -> list[str | None]:
