@@ -5,6 +5,7 @@ import sqlite3
 import time
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_CLEARINGS = 3600
 _next_clearing = 0.0
+# Large studies refresh here, one at a time, so that they hold up no tick, payment or small study.
+_beside = ThreadPoolExecutor(1)
 
 
 @signals.celeryd_after_setup.connect
@@ -45,19 +48,31 @@ def _with_database() -> Iterator[None]:
 
 @app.task(name="sluice.work")
 def work(study_id: int, lane: str) -> None:
+    with _with_database():
+        if lane == background.REFRESH.lane:
+            from annotation_app.domain import results
+
+            if results.is_slow_to_refresh(study_id):
+                _beside.submit(_drain, study_id, lane)
+                return
+        _drain(study_id, lane)
+
+
+def _drain(study_id: int, lane: str) -> None:
     with _with_database(), resting.at_work():
         background.drain(study_id, lane)
 
 
 @app.task(name="sluice.tick")
 def tick() -> None:
-    from annotation_app.domain import leasing, results, tending  # The worker for long jobs never ticks.
+    from annotation_app.domain import drawn_pages, leasing, results, tending  # The long worker never ticks.
 
     pulses.give(pulses.TICK)
     with _with_database():
         leasing.expire_overdue()
         background.revive_stalled()
         results.refresh_changed()
+        drawn_pages.draw_due()
         tending.tend_due()
         background.wake_waiting()
         purge_delivered()

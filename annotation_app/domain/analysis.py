@@ -2,20 +2,28 @@
 
 import copy
 import threading
-import zlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
 from agreement import Ratings
-from annotation_app.domain import agreement_details, agreement_page, answers, results, studies
+from annotation_app.domain import (
+    agreement_details,
+    agreement_page,
+    answers,
+    background,
+    drawn_pages,
+    packed_blocks,
+    results,
+    studies,
+)
 from annotation_app.domain.database import by_id
 from annotation_app.domain.gold import active_items, gold_cells
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Results, Study, User
-from proxy_tasks import charts
 from proxy_tasks.analysis import Analysis, Block, Cell, Chart, Controls, GoldRow, ItemText, Notice
 from proxy_tasks.answers import Answers
 from proxy_tasks.errors import InputError
@@ -48,7 +56,7 @@ class Recent:
 
 class StoredStudy:
     def __init__(self, study: Study, latest: Results) -> None:
-        self._study, self._results = study, latest
+        self._study, self._results, self.computed = study, latest, latest.computed
         self._remembered, self._name_column = Recent(16), "name"
         self.item_columns: Sequence[str] = study.item_columns
         self.report: Mapping[str, Any] = results.report(study, latest)
@@ -112,7 +120,7 @@ class Page:
         """The SVG of the block at this position, if that is a chart."""
         chart = self.blocks[position] if position < len(self.blocks) else None
         if isinstance(chart, Chart) and (position, for_phone) not in self._drawings:
-            self._drawings[position, for_phone] = charts.to_svg(chart.figure, for_phone=for_phone)
+            self._drawings[position, for_phone] = packed_blocks.svg(chart.figure, for_phone=for_phone)
         return self._drawings.get((position, for_phone))
 
 
@@ -139,31 +147,64 @@ def shown_items(study: Study, rows: Sequence[Sequence[Cell]]) -> dict[int, dict[
     return {item.id: task.present(item.text, item.fields) for item in by_id(Item, study.id, named)}
 
 
-def page(study: Study, name: str, parameters: Mapping[str, str], version: str = "") -> Page:
-    """From the latest results, or at `version` while that is still kept, so that charts match their page."""
+def page(
+    study: Study, name: str, parameters: Mapping[str, str], version: str = "", *, or_last: bool = False
+) -> Page:
+    """From the latest results, or at `version` while that is still kept, so that charts match their page.
+
+    With `or_last`, a page that a worker drew from earlier results will do while it draws the next.
+    """
     address = study.id, name, frozenset(parameters.items())
     if kept := _pages.find((address, version)):
         return kept
     computed = Results.objects.filter(study=study).values_list("computed", flat=True).first()
     if not computed:
         return Page()
-    version = f"{computed.timestamp()}-{zlib.crc32(repr(study.settings).encode())}"
+    version = _version(study, computed)
+    drawn = None if parameters or _pages.find((address, version)) else _drawn(study, name)
+    if drawn and (drawn.version == version or (or_last and drawn_pages.ask(study))):
+        return _pages.get((address, drawn.version), lambda: drawn)
+    return _pages.get((address, version), lambda: _build(study, _stored(study, computed), name, parameters))
 
-    def build() -> Page:
-        data = _stored(study, computed)
-        built = Page(
-            version,
-            revision=data.report["revision"],
-            has_simulated_answers=bool(data.report["simulated_answers"]),
-        )
-        try:
-            if data.report["items"]:
-                built.blocks.extend(offered(study)[name].build(data, parameters))
-        except InputError as error:
-            built.blocks.append(Notice(str(error)))
-        return built
 
-    return _pages.get((address, version), build)
+def _version(study: Study, computed: datetime) -> str:
+    return f"{computed.timestamp()}-{drawn_pages.basis(study)}"
+
+
+def _build(study: Study, data: StoredStudy, name: str, parameters: Mapping[str, str]) -> Page:
+    built = Page(
+        _version(study, data.computed),
+        revision=data.report["revision"],
+        has_simulated_answers=bool(data.report["simulated_answers"]),
+    )
+    try:
+        if data.report["items"]:
+            built.blocks.extend(offered(study)[name].build(data, parameters))
+    except InputError as error:
+        built.blocks.append(Notice(str(error)))
+    return built
+
+
+def draw(run: background.Run) -> None:
+    """The job that builds each page as it first opens."""
+    study = run.study
+    data, pages = StoredStudy(study, Results.objects.get(study=study)), {}
+    for name in offered(study):
+        built = _build(study, data, name, {})
+        pages[name] = {
+            "version": built.version,
+            "revision": built.revision,
+            "has_simulated_answers": built.has_simulated_answers,
+            "blocks": packed_blocks.pack(built.blocks),
+        }
+    drawn_pages.keep(run, study, pages)
+
+
+def _drawn(study: Study, name: str) -> Page | None:
+    if stored := drawn_pages.find(study, name):
+        with suppress(KeyError, TypeError):  # Another version of Sluice drew it, from other blocks.
+            return Page(**stored | {"blocks": packed_blocks.unpack(stored["blocks"])})
+    return None
 
 
 def save_settings(by: User, study: Study, shown: Page) -> None:

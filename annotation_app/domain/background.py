@@ -39,6 +39,7 @@ class Kind(NamedTuple):
 
 
 REFRESH = Kind("refresh", "Refresh the results", "results", "results.refresh")
+DRAW = Kind("draw", "Draw the results pages", "pages", "analysis.draw")
 IMPORT = Kind("import", "Import", "items", "importing.run_import")
 RECOUNT = Kind("recount", "Work out which items want answers", "items", "slots.recount_study")
 ACT = Kind("act", "Action", "actions", "actions.run_action")
@@ -50,7 +51,7 @@ PREDICT = Kind("predict", "Label the items", "models", "learning.predicting.run_
 PRIORITIZE = Kind("prioritize", "Put the items in order", "models", "learning.predicting.run_prioritizing")
 KINDS = {
     kind.name: kind
-    for kind in (REFRESH, RECRUIT, IMPORT, RECOUNT, ACT, COPY, RELEASE, TRAIN, PREDICT, PRIORITIZE)
+    for kind in (REFRESH, DRAW, RECRUIT, IMPORT, RECOUNT, ACT, COPY, RELEASE, TRAIN, PREDICT, PRIORITIZE)
 }
 
 

@@ -8,12 +8,21 @@ import numpy as np
 from django.db.models import F, Q
 from django.utils import timezone
 
-from annotation_app.domain import actions, adaptive, agreement_details, background, quality, ranking, slots
+from annotation_app.domain import (
+    actions,
+    adaptive,
+    agreement_details,
+    background,
+    drawn_pages,
+    quality,
+    ranking,
+    slots,
+)
 from annotation_app.domain import answers as stored_answers
 from annotation_app.domain.database import published, writing
 from annotation_app.domain.gold import imported_ids
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Annotator, Item, Job, Queue, Results, Study
+from annotation_app.models import Annotator, Answer, Item, Job, Queue, Results, Study
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.workshop import Workshop
 
@@ -64,6 +73,7 @@ def refresh(run: background.Run) -> None:
         seconds=time.monotonic() - began,
     )
     with run.writing():
+        results.details |= drawn_pages.still_valid(study.id)
         results.save()
         earlier = study.jobs.filter(kind=background.REFRESH.name, id__lt=run.job.id)
         earlier.filter(touched__lt=timezone.now() - RETRY_FAILED_AFTER).delete()
@@ -124,6 +134,10 @@ def _refresh_inputs(study: Study) -> None:
 def _readers(study: Study) -> list[Study]:
     """The studies that `_refresh_inputs` finds this one from."""
     return [*study.learners.all(), *([study.source] if study.source and not study.reference_id else [])]
+
+
+def is_slow_to_refresh(study_id: int) -> bool:
+    return Answer.objects.filter(study_id=study_id)[drawn_pages.LARGE_FROM_ANSWERS :].exists()
 
 
 def refresh_changed() -> None:

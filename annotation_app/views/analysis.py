@@ -11,12 +11,11 @@ from django.urls import path
 from django.utils.http import content_disposition_header
 
 from annotation_app.domain import analysis as analyses
-from annotation_app.domain import analysis_files
+from annotation_app.domain import analysis_files, packed_blocks
 from annotation_app.models import Study
 from annotation_app.views.access import SignedIn, study_leads
 from annotation_app.views.feedback import showing_refusal
 from proxy_tasks.analysis import Cell, Chart, Controls, ItemText, Link, Table
-from proxy_tasks.charts import size_in_points
 from proxy_tasks.table_files import printed_number
 
 FILE_PARAMETERS = ("chart", "version", "phone", *analysis_files.FORMATS)
@@ -33,7 +32,9 @@ def analysis(request: SignedIn, study: Study, name: str) -> HttpResponseBase:
     parameters = {key: str(request.GET[key]) for key in request.GET if key not in FILE_PARAMETERS}
     for extension in analysis_files.FORMATS.keys() & request.GET.keys():
         return _download(request, study, name, parameters, extension)
-    page = analyses.page(study, name, parameters, request.GET.get("version", ""))
+    page = analyses.page(
+        study, name, parameters, request.GET.get("version", ""), or_last=request.method != "POST"
+    )
     if request.method == "POST":
         with showing_refusal(request):
             analyses.save_settings(request.user, study, page)
@@ -78,8 +79,8 @@ def _part(study: Study, page: analyses.Page, position: int, parameters: Mapping[
     ]
     if isinstance(block, Chart):
         part["url"] = "?" + urlencode({**parameters, "chart": position, "version": page.version})
-        part["size"] = size_in_points(block.figure)
-        part["phone_size"] = size_in_points(block.figure, for_phone=True)
+        part["size"] = packed_blocks.size(block.figure, for_phone=False)
+        part["phone_size"] = packed_blocks.size(block.figure, for_phone=True)
     if isinstance(block, Controls):
         replaced = ["page", *(control.name for control in block.controls)]
         part["kept"] = [(name, value) for name, value in parameters.items() if name not in replaced]
