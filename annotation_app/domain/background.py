@@ -172,6 +172,11 @@ def wake_waiting() -> None:
             _wake(study_id, lane)
 
 
+def is_running(study_id: int, kind: Kind) -> bool:
+    alive = {"state": Job.State.RUNNING, "touched__gte": timezone.now() - STALLED_AFTER}
+    return Job.objects.filter(study_id=study_id, lane=kind.lane, **alive).exists()
+
+
 def may_add_work(study_id: int) -> bool:
     """Whether scoring, an action or an import has yet to say if the study wants more answers."""
     scored = Results.objects.filter(study_id=study_id, revision__gte=F("study__queue__revision"))

@@ -165,6 +165,8 @@ def up_to_date(study: Study, *, wait_for_worker: float = 0) -> Results:
         deadline = time.monotonic() + wait_for_worker
         while time.monotonic() < deadline and not _fresh(study, revision):
             time.sleep(0.1)
+            if background.is_running(study.id, background.REFRESH):  # A large study takes longer than that.
+                deadline = time.monotonic() + wait_for_worker
     if not _fresh(study, revision):
         background.run_here(study, background.REFRESH)
     return Results.objects.get(study=study)

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation_app.domain import people
-from annotation_app.domain.database import by_id, insert_new, json_sql, time_sql, values_sql
+from annotation_app.domain.database import BATCH, by_id, insert_new, json_sql, time_sql, values_sql
 from annotation_app.domain.importing.finding import ItemFinder
 from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import Annotator, Answer, Study
@@ -49,6 +49,7 @@ class AnswerStager:
         self.annotators: dict[str, tuple[int, bool]] = {}
         self.earlier_answers_seen: set[int] = set()
         self.finder = ItemFinder(staging.study_id, staging.task)
+        self.cleaned: dict[str, dict[str, Any]] = {}
 
     def add(self, rows: Sequence[Row]) -> None:
         if rows and self.staging.run.study.state == Study.State.CLOSED:
@@ -98,13 +99,25 @@ class AnswerStager:
         for row in rows:
             try:
                 item_id, fields = self._item_of(row, items)
-                if value := self.staging.task.clean_imported(row.cells, fields):
+                if value := self._clean(row.cells, fields):
                     drafts.append(Draft(row, item_id, value, _flag(row, "simulated"), _flag(row, "surplus")))
                 else:
                     self.staging.counts["blank"] += 1
             except InputError as error:
                 self.staging.refuse(row, error)
         return drafts
+
+    def _clean(self, cells: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+        """Most rows repeat another's answer, which is checked once unless its meaning depends on the item."""
+        task = self.staging.task
+        if task.inferred or task.ask(fields) is not task.asked:
+            return task.clean_imported(cells, fields)
+        typed = repr({**cells, "item": None, "annotator": None})
+        if typed not in self.cleaned:
+            if len(self.cleaned) > BATCH:
+                self.cleaned.clear()
+            self.cleaned[typed] = task.clean_imported(cells, fields)
+        return self.cleaned[typed]
 
     def _item_of(self, row: Row, items: dict[str, tuple[Any, ...]]) -> tuple[int, dict[str, Any]]:
         key, annotator = row.cells["item"], row.cells["annotator"]
