@@ -15,6 +15,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 
 from annotation_app import logs, pulses, resting, storage
 from annotation_app.broker import app, purge_delivered
+from annotation_app.giving_way import giving_way
 
 django.setup()
 # Its advice, an option of Celery's, does not apply to `sluice serve`. Messages are JSON, never pickles.
@@ -59,7 +60,7 @@ def work(study_id: int, lane: str) -> None:
 
 
 def _drain(study_id: int, lane: str) -> None:
-    with _with_database(), resting.at_work():
+    with _with_database(), resting.at_work(), giving_way():
         background.drain(study_id, lane)
 
 

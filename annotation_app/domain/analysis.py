@@ -203,7 +203,8 @@ def draw(run: background.Run) -> None:
 def _drawn(study: Study, name: str) -> Page | None:
     if stored := drawn_pages.find(study, name):
         with suppress(KeyError, TypeError):  # Another version of Sluice drew it, from other blocks.
-            return Page(**stored | {"blocks": packed_blocks.unpack(stored["blocks"])})
+            stored["blocks"] = packed_blocks.unpack(stored["blocks"])
+            return Page(**stored)
     return None
 
 

@@ -4,7 +4,7 @@ import fcntl
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import datetime
 from functools import cache
 from itertools import chain
@@ -41,7 +41,10 @@ def _between_processes(name: str) -> Iterator[None]:
 
 @contextmanager
 def _turn_to_write() -> Iterator[None]:
-    with _writing_thread, _between_processes("write"):
+    with _writing_thread, ExitStack() as held:
+        # Whoever is next holds the gate, so a job that writes batch after batch cannot keep pushing in.
+        with _between_processes("gate"):
+            held.enter_context(_between_processes("write"))
         yield
 
 

@@ -1,10 +1,12 @@
+import threading
 from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
+from django.db import connections
 from django.utils import timezone
 
-from annotation_app.domain import background, results, studies
+from annotation_app.domain import background, drawn_pages, results, studies
 from annotation_app.models import Job, Results
 from tests.app.builders import Person
 
@@ -95,7 +97,7 @@ def test_a_lost_message_is_sent_again(files, monkeypatch):
 def test_a_failed_refresh_shows_its_cause_and_can_be_retried(files, signed_in, monkeypatch):
     lead = signed_in("lead")
     study = files.study(leads=[lead.user])
-    monkeypatch.setattr("proxy_tasks.scoring.score", lambda *_: 1 / 0)
+    monkeypatch.setattr("proxy_tasks.scoring.score", lambda *_, **__: 1 / 0)
     results.refresh_changed()
     background.drain(study.id, "results")
     monkeypatch.undo()
@@ -103,3 +105,40 @@ def test_a_failed_refresh_shows_its_cause_and_can_be_retried(files, signed_in, m
     lead.post(f"/studies/study/jobs/{study.jobs.get(state='failed').id}/retry")
     background.drain(study.id, "results")
     assert "Up to date" in lead.get("/studies/study/").text
+
+
+def test_a_large_studys_refresh_does_not_hold_up_a_small_ones(files, monkeypatch):
+    from annotation_app import jobs
+
+    large, small = files.study(slug="large"), files.study(slug="small")
+    files.load(large, "answers", "item,annotator,label\n1,ann,A\n1,bo,A\n")
+    monkeypatch.setattr(drawn_pages, "LARGE_FROM_ANSWERS", 1)
+    may_end, score = threading.Event(), results.score_study
+
+    def slow_for_large(study, *rest):
+        assert study == small or may_end.wait(20)
+        return score(study, *rest)
+
+    monkeypatch.setattr(results, "score_study", slow_for_large)
+    results.refresh_changed()
+    for study in (large, small):
+        jobs.work(study.id, "results")
+    assert [one.study for one in Results.objects.all()] == [small]
+    may_end.set()
+    jobs._beside.submit(connections.close_all).result()
+    assert Results.objects.get(study=large).report["answers"] == 2
+
+
+def test_a_request_keeps_waiting_while_a_worker_is_scoring(files, monkeypatch):
+    study = files.study()
+    job, pauses = background.enqueue(study, background.REFRESH), []
+    Job.objects.filter(id=job.id).update(state="running", attempt=1)
+
+    def pause(seconds):
+        pauses.append(seconds)
+        if len(pauses) == 50:
+            results.refresh(background.Run(Job.objects.get(id=job.id)))
+
+    monkeypatch.setattr(results, "time", Mock(sleep=pause, monotonic=lambda: sum(pauses)))
+    monkeypatch.setattr(background, "run_here", Mock(side_effect=AssertionError))
+    assert results.up_to_date(study, wait_for_worker=1).report["items"] == 3
