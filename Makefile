@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint reproduce
+.PHONY: run test lint bench reproduce
 
 run: .venv/base
 	@$(BIN)/sluice serve --demo $(ARGS)
@@ -16,6 +16,9 @@ lint: .venv/lint
 	$(BIN)/lint-imports
 	export SLUICE_HOME="$$(mktemp -d)"; trap 'rm -r "$$SLUICE_HOME"' EXIT; \
 		$(BIN)/mypy && $(BIN)/sluice makemigrations --check --dry-run
+
+bench: .venv/test
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 reproduce: .venv/test .venv/models
 	$(BIN)/python -m benchmarks.reproduce $(ARGS)

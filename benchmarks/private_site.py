@@ -7,14 +7,16 @@ from pathlib import Path
 from tests.live import Site
 
 
+def site_in(folder: Path) -> Site:
+    """A Sluice with its own SQLite database, whatever the environment names."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return Site(folder, **dict.fromkeys(("DATABASE_URL", "REDIS_URL", "SLUICE_URL", "SLUICE_S3_URL"), ""))
+
+
 @contextmanager
 def private_site(description: str | None) -> Iterator[Site]:
-    """A Sluice with its own SQLite database, whatever the environment names."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the data folder in FOLDER/home")
     kept = parser.parse_args().keep
-    unset = dict.fromkeys(("DATABASE_URL", "REDIS_URL", "SLUICE_URL", "SLUICE_S3_URL"), "")
     with tempfile.TemporaryDirectory() as temporary:
-        folder = (kept or Path(temporary)).absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        yield Site(folder, **unset)
+        yield site_in((kept or Path(temporary)).absolute())
