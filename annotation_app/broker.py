@@ -50,15 +50,17 @@ def start_pulse(**_: Any) -> None:
 @signals.setup_logging.connect
 def log_as_the_site_does(**_: Any) -> None:
     logging.config.dictConfig(settings.LOGGING)
-    for name in ("celery.beat", "celery.worker.consumer.consumer"):
-        logging.getLogger(name).addFilter(_without_traceback)
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(_without_traceback)
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
     """While the broker is away, beat alone would log a long traceback every second."""
-    if record.exc_info and record.exc_info[1]:
-        logs.now_and_then(log, f"The broker cannot be used: {logs.first_line(record.exc_info[1])}")
-    return not record.exc_info
+    error = record.exc_info[1] if record.exc_info else None
+    if error and type(error).__module__.startswith(("celery.beat", "kombu.", "redis.")):
+        logs.now_and_then(log, f"The broker cannot be used: {logs.first_line(error)}")
+        return False
+    return True
 
 
 def reset_embedded() -> None:

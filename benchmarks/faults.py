@@ -42,6 +42,7 @@ def kill_at_random(site: Site, crowd: faults.Crowd, kills: int) -> int:
 
 
 def restart(site: Site, crowd: faults.Crowd, postgres: services.Server, redis: services.Server) -> None:
+    crowd.goes_on(4 * PEOPLE)  # The last kill may have been the web server's.
     redis.stop(signal.SIGKILL)
     answers, refusals = len(crowd.acknowledged), crowd.refusals.total()
     time.sleep(SECONDS_WITHOUT_REDIS)

@@ -121,9 +121,13 @@ def queue_import(site, slug, name, items):
 
 def jobs_finish(site, seconds=60):
     """By the workers alone: no command helps."""
-    behind = """SELECT 1 FROM job WHERE state != 'done' UNION SELECT 1 FROM queue WHERE NOT EXISTS
+    behind = """SELECT kind, state, attempt, error FROM job WHERE state != 'done'
+                UNION SELECT 'results', 'stale', 0, '' FROM queue WHERE NOT EXISTS
                 (SELECT 1 FROM results WHERE study_id = queue.study_id AND revision = queue.revision)"""
-    wait_until(lambda: not query(site, behind), "every job to finish", seconds)
+    try:
+        wait_until(lambda: not query(site, behind), "every job to finish", seconds)
+    except AssertionError:
+        raise AssertionError(f"unfinished: {query(site, behind)}; health: {health(site)}") from None
 
 
 def processes(site, part):
