@@ -8,7 +8,7 @@ run: .venv/base
 	@$(BIN)/sluice serve --demo $(ARGS)
 
 test: .venv/test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/lint
 	$(BIN)/ruff check

@@ -163,6 +163,7 @@ def check_outcome(world):
     assert payments.count_waiting(batch) == len(unpaid) + len(unknown)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("first_seed", range(0, 100, RUNS_IN_A_TEST))
 def test_faults_never_duplicate_overspend_or_silently_strand(files, world, monkeypatch, first_seed):
     storm = Storm(world, monkeypatch)
