@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from proxy_tasks.corpora import delimited
 from proxy_tasks.corpora.files import TextFile, extension, first_bytes, plain_name
-from proxy_tasks.corpora.headers import ColumnNames, is_blank
+from proxy_tasks.corpora.headers import SEARCHED_ROWS, ColumnNames, is_blank
 from proxy_tasks.corpora.tables import WORKBOOK_SIGNATURES, Record
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions.choice import fold
@@ -64,11 +65,11 @@ def _column(named: Path, file: Path) -> str:
 
 def read_list(path: Path) -> Iterator[tuple[Pair, str]]:
     """Rows of modifier, head and label, or of compound and label. A header and the labels are optional."""
-    rows = [(place, cells) for place, cells in _records(path) if not is_blank(cells)]
+    rows = [(place, cells) for place, cells in _below_any_title(path) if not is_blank(cells)]
     rows = [(place, cells) for place, cells in rows if not cells[0].startswith("#")]
     columns = _HEADER.respell(rows[0][1], rows[0][0]) if rows else []
     if "compound" in columns or {"modifier", "head"} <= set(columns):
-        del rows[0]
+        rows = [(place, cells) for place, cells in rows if cells != rows[0][1]]  # Joined files repeat it.
     elif all(len(cells[0].split()) > 1 for _, cells in rows):
         columns = ["compound", "label"]
     else:
@@ -87,10 +88,18 @@ def read_list(path: Path) -> Iterator[tuple[Pair, str]]:
         yield (fold(words[0]), fold(words[1])), (row.get("label") or "".join(words[2:])).strip()
 
 
-def _records(path: Path) -> Iterator[Record]:
-    any_names = ColumnNames((), {})
+def _below_any_title(path: Path) -> Iterator[Record]:
+    """A header below the first row must be unmistakable, since “text, class” could be a compound."""
+    records = _records(path, _HEADER)
+    for place, cells in islice(records, SEARCHED_ROWS):
+        if _HEADER.count_known(cells) > 1 and {"compound", "modifier", "w1"} & set(map(fold, cells)):
+            return chain([(place, cells)], records)
+    return _records(path, ColumnNames((), {}))
+
+
+def _records(path: Path, names: ColumnNames) -> Iterator[Record]:
     if first_bytes(path, 4) in WORKBOOK_SIGNATURES:
         from proxy_tasks.corpora import spreadsheets
 
-        return spreadsheets.read_records(path, any_names, None)
-    return delimited.read_records(TextFile(path), any_names, None)
+        return spreadsheets.read_records(path, names, None)
+    return delimited.read_records(TextFile(path), names, None)

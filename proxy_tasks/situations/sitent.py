@@ -66,7 +66,7 @@ def _describe_documents(files: Mapping[str, Path]) -> dict[str, dict[str, str]]:
 
 
 def _segment_elements(path: Path) -> list[Element]:
-    from defusedxml import ElementTree
+    from defusedxml import DefusedXmlException, ElementTree
 
     content = first_bytes(path, limits.SITENT_XML_BYTES + 1)
     if len(content) > limits.SITENT_XML_BYTES:
@@ -75,6 +75,8 @@ def _segment_elements(path: Path) -> list[Element]:
         )
     try:
         root = ElementTree.fromstring(content)
+    except DefusedXmlException:
+        raise InputError(f"{path.name}: it cannot be read, as it declares XML entities.") from None
     except (ParseError, ValueError, LookupError) as error:
         raise InputError(f"{path.name}: this XML cannot be read ({error!s:.100}).") from None
     if root.tag != "document":

@@ -14,6 +14,7 @@ from annotation_app.domain.importing import guessing, images
 from annotation_app.domain.tasks import task_of
 from annotation_app.management.rating_files import read_ratings
 from annotation_app.models import Answer, Item
+from proxy_tasks.compounds.attested import read_list
 from proxy_tasks.compounds.lexicon import Lexicon
 from proxy_tasks.compounds.task import Compounds
 from proxy_tasks.errors import InputError
@@ -199,6 +200,12 @@ def test_a_modifier_and_a_head_make_a_compound(files, monkeypatch, header):
     )
     columns = {name: ["word"] for name in (*header.split(","), "sentence", "note")}
     assert "text" not in guessing.guess(task_of(study), "items", columns).values()
+
+
+def test_a_list_of_attested_compounds_is_read_in_every_form(files):
+    table = [["modifier", "head", "label"], ["café", "owner", "NA"], ["text", "class", "TOPIC"]]
+    for form, save in FORMS.items():
+        assert [[*pair, label] for pair, label in read_list(files.write(save(table)))] == table[1:], form
 
 
 def test_every_clause_of_a_long_table_has_its_whole_context(files):
