@@ -40,6 +40,10 @@ def document_numbers(items: Sequence[Cells]) -> np.ndarray:
 def unlabelled_sample(
     model: Model, targets: Sequence[Target], items: Sequence[Cells], resources: Resources
 ) -> Sample:
+    targets = [
+        one._replace(labels=[*one.labels, *sorted({*model.further_labels(one, items)} - {*one.labels})])
+        for one in targets
+    ]
     return Sample(targets, objects(items), document_numbers(items), model.features(items, resources), {})
 
 
@@ -64,6 +68,7 @@ def prepare(
     if "test" in with_gold and "train" not in with_gold:
         raise InputError("Some items of the test split have gold, but none of the train split has.")
     sample = unlabelled_sample(model, targets, [one.cells for one in kept], resources)
+    targets = sample.targets
     for target in targets:
         sample.gold[target.name] = _coded(target, [_usable(target, one.gold) for one in kept])
     if "test" in with_gold:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from proxy_tasks.analysis import Table
-from proxy_tasks.learning.samples import Cells, Features, Predictions, Sample
+from proxy_tasks.learning.samples import Cells, Features, Predictions, Sample, Target
 
 if TYPE_CHECKING:
     from proxy_tasks.learning.resources import Resources
@@ -39,6 +39,10 @@ class Model:
         So a row may depend on its own item and document alone, and never on a label.
         """
         return {}
+
+    def further_labels(self, target: Target, items: Sequence[Cells]) -> Iterable[str]:
+        """Labels that it can give these items although no gold has them."""
+        return ()
 
     def fit(self, train: Sample, dev: Sample) -> Weights:
         """Seeded. Every target has some gold in `train`, though not in every row. `dev` may be empty."""

@@ -47,12 +47,13 @@ def predict(
 ) -> Iterator[Prediction]:
     """One for each item. Memory does not grow with their number."""
     for batch in _batches(items, model.reads_documents):
-        found = model.predict(weights, unlabelled_sample(model, targets, batch, resources))
-        guesses = [decided(target, found[target.name]) for target in targets]
+        sample = unlabelled_sample(model, targets, batch, resources)
+        found, widened = model.predict(weights, sample), sample.targets
+        guesses = [decided(target, found[target.name]) for target in widened]
         margins = [_margins(target, found[target.name]) for target in targets if target.has_certainty]
         certainties = np.min(margins, axis=0).tolist() if margins else [None] * len(batch)
         for *own, certainty in zip(*guesses, certainties, strict=True):
-            yield Prediction({t.name: t.value(one) for t, one in zip(targets, own, strict=True)}, certainty)
+            yield Prediction({t.name: t.value(one) for t, one in zip(widened, own, strict=True)}, certainty)
 
 
 def _margins(target: Target, predicted: np.ndarray) -> np.ndarray:

@@ -193,3 +193,7 @@ def test_a_compound_gets_one_of_its_own_heads_elements_even_in_a_new_frame(resou
 
     (found,) = predicting.predict(model, targets, stored(weights), [examples[-1].cells], given)
     assert found.values == {"frame_element": "Dance.Time", "type": "PD"}
+
+    new = [compound("night", "raid", "Time", "").cells, {"modifier": "a", "head": "zzz", "text": "a zzz"}]
+    unseen = predicting.predict(model, targets, stored(weights), new, given)
+    assert [one.values["frame_element"] for one in unseen] == ["Raid.Time", "none"]
