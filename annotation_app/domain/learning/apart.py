@@ -19,7 +19,6 @@ from annotation_app.models import Job
 
 Handler = Callable[[background.Run], dict[str, Any]]
 PROCESS = "annotation_app.management.model_process"
-NICENESS = 10
 
 
 def in_own_process(handler: Handler) -> Handler:
@@ -37,9 +36,16 @@ def in_own_process(handler: Handler) -> Handler:
     return handle
 
 
+def advance(run: background.Run, share: float) -> None:
+    """Report progress. An attempt that was taken for dead ends here, so that the next need not wait."""
+    if not run.row().exists():
+        raise background.Superseded
+    run.report(min(max(share, run.progress), 1))
+
+
 def take_over(job_id: int, attempt: int) -> None:
     """What that process does. If it dies, the job stalls and is run again like any other."""
-    os.nice(NICENESS)
+    os.dup2(2, 1)  # Which ends the pipe that the worker waits on.
     if job := Job.objects.filter(id=job_id, attempt=attempt, state=Job.State.RUNNING).first():
         background._execute(background.Run(job))
 
@@ -51,10 +57,15 @@ def _is_in_worker() -> bool:
 
 
 def _spawn(job: Job) -> None:
+    """It has the worker's low priority. A lower one would starve its heartbeat on a busy machine."""
     threads = str(max((os.cpu_count() or 1) - 1, 1))  # One core is left to annotators.
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", PROCESS, str(job.id), str(job.attempt)],
         env=os.environ | {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads},
         stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
     )
     threading.Thread(target=process.wait, daemon=True).start()
+    if process.stdout:
+        with process.stdout as started:
+            started.read()  # The worker keeps up the heartbeat until then.

@@ -15,7 +15,7 @@ from annotation_app.domain import audit, background, exporting, results, studies
 from annotation_app.domain.database import BATCH, writing
 from annotation_app.domain.gold import active_items, item_cells
 from annotation_app.domain.learning import stored, training
-from annotation_app.domain.learning.apart import in_own_process
+from annotation_app.domain.learning.apart import advance, in_own_process
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study, TrainedModel, User
 from proxy_tasks.analysis import counted
@@ -106,7 +106,7 @@ def _predictions(
         found = predicting.predict(learner, stored.targets(model), weights, (c for _, c in inputs), resources)
         for done, (prediction, (tag, _)) in enumerate(zip(found, tags, strict=True)):
             if not done % BATCH:
-                run.report(min(done / total, 1))
+                advance(run, done / total)
             yield tag, prediction
 
 

@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import PurePath
 from typing import IO, Any
 
@@ -14,7 +15,7 @@ from annotation_app.domain import background, results
 from annotation_app.domain.database import writing
 from annotation_app.domain.gold import gold_cells, item_cells
 from annotation_app.domain.learning import stored
-from annotation_app.domain.learning.apart import in_own_process
+from annotation_app.domain.learning.apart import advance, in_own_process
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Results, Study, TrainedModel
 from proxy_tasks.errors import InputError
@@ -72,11 +73,7 @@ def run_training(run: background.Run) -> dict[str, Any]:
     study, plan, files = run.study, Plan(**run.job.arguments["plan"]), run.job.arguments["files"]
     model, began = stored.choose(study, plan.model), time.monotonic()
     latest = results.up_to_date(study)
-
-    def advance(share: float) -> None:
-        run.report(max(share, run.progress))
-
-    with stored.resources(study, plan.encoder, files, advance) as resources:
+    with stored.resources(study, plan.encoder, files, partial(advance, run)) as resources:
         targets, weights, report = reporting.train(
             model,
             task_of(study).targets(),
