@@ -1,6 +1,6 @@
 """What each group of features adds to a model of situation types, and how much the genre matters."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,18 +14,12 @@ from proxy_tasks.situations.scheme import TYPE
 
 MOST_GENRES = 15
 FEWEST_IN_A_GENRE = 20
-
-
-def ablation(trial: Trial, with_groups: Callable[[Sequence[str]], Model]) -> Table:
-    variants = {
-        "Part of speech and word clusters": ["pos", "clusters"],
-        "Main verb, main referent and clause": ["verb", "referent", "clause"],
-        **{f"Only {title}": [group] for group, title in GROUPS.items()},
-        **{f"Without {title}": [one for one in GROUPS if one != group] for group, title in GROUPS.items()},
-    }
-    rows = [["All", *_shares(trial.figures(trial.predictions))]]
-    rows += [[title, *_shares(trial.score(with_groups(groups)))] for title, groups in variants.items()]
-    return Table("Groups of features", ["Features", "Accuracy", "Macro F1"], rows)
+ABLATIONS = {
+    "Part of speech and word clusters": ["pos", "clusters"],
+    "Main verb, main referent and clause": ["verb", "referent", "clause"],
+    **{f"Only {title}": [group] for group, title in GROUPS.items()},
+    **{f"All but {title}": [one for one in GROUPS if one != group] for group, title in GROUPS.items()},
+}
 
 
 def genres(trial: Trial, refitted: Model | None = None) -> Iterator[Table]:

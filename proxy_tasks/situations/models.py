@@ -8,6 +8,7 @@ import numpy as np
 
 from proxy_tasks.analysis import Table
 from proxy_tasks.errors import InputError
+from proxy_tasks.learning.ablation import ablation
 from proxy_tasks.learning.datasets import document_numbers
 from proxy_tasks.learning.model import Model, Weights
 from proxy_tasks.learning.resources import Resources
@@ -91,7 +92,8 @@ class FeatureCrf(Model):
         return {TYPE: found}
 
     def tables(self, trial: Trial) -> Iterator[Table]:
-        yield model_tables.ablation(trial, lambda groups: replace(self, groups=groups))
+        variants = {title: replace(self, groups=groups) for title, groups in model_tables.ABLATIONS.items()}
+        yield ablation(trial, "Groups of features", variants)
         yield from model_tables.genres(trial, self)
 
     def _runs(self, sample: Sample) -> list[Rows]:
