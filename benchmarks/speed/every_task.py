@@ -4,6 +4,7 @@ A study is its task's demo, repeated until it has enough simulated answers, from
 """
 
 import csv
+import math
 import tomllib
 from argparse import Namespace
 from collections.abc import Iterator
@@ -25,20 +26,25 @@ STEPS = ["pages", "exports", "commands"]
 TEAMS = 100
 
 
-def _repeated(source: Path, target: Path, rows: int | None = None, copies: int = 0) -> int:
-    """Write so many rows or copies of a demo's table, and return the number of copies that it reached."""
-    with source.open(newline="", encoding="utf-8") as file:
-        demo = list(csv.DictReader(file))
-
+def _repeated(demo: list[dict[str, str]], target: Path, rows: int) -> None:
     def copied() -> Iterator[Any]:
         for copy in count():
             marks = {"id": copy, "item": copy, "document": copy, "annotator": copy % TEAMS}
             for row in demo:
                 yield [f"{cell}-{marks[name]}" if name in marks else cell for name, cell in row.items()]
 
-    rows = rows or copies * len(demo)
     write_csv(target, demo[0], islice(copied(), rows))
-    return -(-rows // len(demo))
+
+
+def _write_tables(task: type[Task], size: int, folder: Path) -> None:
+    answers, items = (
+        list(csv.DictReader((task.folder() / name).read_text("utf-8").splitlines(keepends=True)))
+        for name in ("simulated_answers.csv", "items.csv")
+    )
+    answered = {row["item"] for row in answers}
+    items = [row for row in items if row["id"] in answered]
+    _repeated(answers, folder / "answers.csv", size)
+    _repeated(items, folder / "items.csv", math.ceil(size / len(answers)) * len(items))
 
 
 def _creation(slug: str, task: type[Task]) -> list[Any]:
@@ -57,8 +63,7 @@ def _measure(sluice: Sluice, task: type[Task], size: int, steps: list[str]) -> N
         sluice.site.run(*_creation(name, reference))
         sluice.site.run("import_items", name, reference.folder() / "items.csv")
     sluice.site.run(*_creation(slug, task))
-    copies = _repeated(task.folder() / "simulated_answers.csv", folder / "answers.csv", rows=size)
-    _repeated(task.folder() / "items.csv", folder / "items.csv", copies=copies)
+    _write_tables(task, size, folder)
     command("import_items", slug, folder / "items.csv")
     command("import_answers", slug, folder / "answers.csv")
     command("report", slug)

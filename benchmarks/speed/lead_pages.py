@@ -42,6 +42,7 @@ def measure(sluice: Sluice, title: str) -> tuple[inside.Lead, dict[str, Figures]
             variants.append(f"{address}?{urlencode({control[1]: html.unescape(other[1] or other[2])})}")
     for address, count in inside.call(sluice.site, inside.count_queries, lead).items():
         found[address]["queries"] = count
+    web.connection.close()  # The server may have dropped it meanwhile.
     for address in variants:  # A results page with one control changed.
         found[address] = _views(web, address)[0]
     for address, figures in found.items():
