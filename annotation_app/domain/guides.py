@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation_app.domain import audit, slots
-from annotation_app.domain.database import published
+from annotation_app.domain.database import by_id, published
 from annotation_app.models import Annotator, Answer, Item, Lease, Study, User
 from proxy_tasks import expectations
 from proxy_tasks.task import Task
@@ -32,7 +32,9 @@ def counts(study: Study) -> dict[str, int]:
 
 def with_scores(study: Study) -> QuerySet[Item]:
     scores = {"answered": Count("answer"), "right": Count("answer", filter=Q(answer__passed=True))}
-    return of_study(study.id).annotate(**scores).order_by("id")
+    # Asked for in order of id, SQLite would walk through all the study's items to find them.
+    found = by_id(Item, study.id, of_study(study.id).values_list("id", flat=True))
+    return found.annotate(**scores).order_by("id")
 
 
 def retire(by: User | None, item: Item) -> None:
