@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -218,6 +218,10 @@ def _execute(run: Run) -> None:
     except InputError as error:
         end(Job.State.FAILED, error=str(error), outcome={"refused": True})
     except Exception as error:
+        may_pass = isinstance(error, OperationalError | InterfaceError)  # Such as a restart of the database.
+        if may_pass and not run.job.attended and run.job.attempt < MOST_ATTEMPTS:
+            log.warning("Job %s lost the database (%s), and will run again.", run.job.id, error)
+            return
         log.exception("Job %s failed", run.job.id)
         end(Job.State.FAILED, error=f"{type(error).__name__}: {error}")
     except KeyboardInterrupt:

@@ -11,8 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation_app.domain import audit, ledger, markets, payments
-from annotation_app.models import Batch, Bonus, User
-from annotation_app.models.batches import Hold
+from annotation_app.models import Batch, Bonus, Hold, User
 from annotation_app.recruiters import RECRUITERS, records
 from proxy_tasks.errors import InputError
 

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation_app.domain import audit, ledger, markets, money, wages
-from annotation_app.models import Assignment, Batch, Bonus, Listing, User
+from annotation_app.models import Assignment, Batch, Bonus, Hold, Listing, User
 from annotation_app.recruiters.base import Marketplace
 from proxy_tasks.errors import InputError
 
@@ -50,9 +50,13 @@ def stranded(batch: Batch) -> QuerySet[Assignment]:
 
 
 def count_waiting(batch: Batch) -> int:
-    return (
-        to_review(batch).count() + stranded(batch).count() + batch.bonuses.filter(state__in=DOUBTFUL).count()
+    waiting = (
+        to_review(batch),
+        stranded(batch),
+        batch.bonuses.filter(state__in=DOUBTFUL),
+        Hold.objects.filter(batch=batch),
     )
+    return sum(rows.count() for rows in waiting)
 
 
 def approve(by: User | None, assignment: Assignment) -> None:

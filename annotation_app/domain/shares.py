@@ -77,7 +77,7 @@ class Share:
         )
         if skips.count() > max(self.answered, FEW_SKIPS):
             return "after skipping more items than they answered"
-        theirs = Assignment.objects.filter(batch_id=own.batch_id, annotator_id=own.annotator_id)
+        theirs = Assignment.objects.filter(batch_id=own.batch_id, annotator_id=own.annotator_id or 0)
         return "a second short assignment" if theirs.exclude(ending__in=["", "complete"]).exists() else ""
 
     def leave(self, queue: slots.LockedQueue, cause: str) -> dict[str, Any]:

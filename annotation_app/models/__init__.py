@@ -3,7 +3,7 @@
 from annotation_app.models.accounts import User
 from annotation_app.models.audit import AuditEntry
 from annotation_app.models.background import Job, Results
-from annotation_app.models.batches import Assignment, Batch, Bonus, LedgerEntry, Listing
+from annotation_app.models.batches import Assignment, Batch, Bonus, Hold, LedgerEntry, Listing
 from annotation_app.models.decisions import Claim, Decision, ItemEvent
 from annotation_app.models.learning import TrainedModel
 from annotation_app.models.releases import Release
@@ -22,6 +22,7 @@ __all__ = [
     "Claim",
     "Decision",
     "EarlierAnswer",
+    "Hold",
     "Item",
     "ItemEvent",
     "Job",

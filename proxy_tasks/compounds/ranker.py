@@ -78,7 +78,9 @@ def fit(train: Choices, dev: Choices) -> Weights:
 
     def lesson(choices: Choices) -> networks.Lesson:
         pairs = zip(choices.menus, choices.gold, strict=True)
-        places = np.array([list(menu).index(label) if label in menu else -1 for menu, label in pairs], int)
+        places = np.array(
+            [list(menu).index(label) if label and label in menu else -1 for menu, label in pairs], np.int64
+        )
         score = Scorer(ranker, choices)
         return networks.Lesson(
             np.flatnonzero(places >= 0),

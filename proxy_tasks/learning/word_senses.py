@@ -16,7 +16,7 @@ MOST_SENSES = 3
 
 def senses(wordnet: Any, word: str, part_of_speech: str) -> list[str]:
     """The supersenses and hypernyms of the word's likeliest senses. Those of the first count twice."""
-    found = []
+    found: list[str] = []
     for sense in wordnet.synsets(word.replace(" ", "_"), part_of_speech)[:MOST_SENSES]:
         names = [sense.lexname(), *{above.name() for path in sense.hypernym_paths() for above in path}]
         found += names if found else [*names, *(f"first={name}" for name in names)]

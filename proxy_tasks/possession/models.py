@@ -56,7 +56,7 @@ class PossessionNetwork(Model):
     def fit(self, train: Sample, dev: Sample) -> Weights:
         from proxy_tasks.possession import network
 
-        weights = {}
+        weights: dict[str, Any] = {}
         for target in train.targets:
             own = train[train.known(target)]
             parts = (own, dev) if len(dev.known(target)) else with_validation(own, target)

@@ -107,7 +107,7 @@ def _fit_scaling(train: Sample, parts: Collection[str]) -> Weights:
     pooled = np.array([one for one in train.features["pooled"] if one is not None], np.float32)
     if len(pooled):
         # Scaled to weigh a few times as much as an LSTM's state, and not by their sheer number.
-        scale = max(np.linalg.norm(pooled.std(axis=0)), 1e-6) / 10
-        scaling |= {"pooled_centre": pooled.mean(axis=0), "pooled_scale": np.float32([scale])}
+        scale = max(float(np.linalg.norm(pooled.std(axis=0))), 1e-6) / 10
+        scaling |= {"pooled_centre": pooled.mean(axis=0), "pooled_scale": np.array([scale], np.float32)}
     used = [part for part in parts if part != "image" or len(pooled)]
     return scaling | {"parts": np.array(used or ["text"])}

@@ -117,7 +117,11 @@ class Labelled(Question, kw_only=True):
         columns = dict(zip(self.gold_columns, (labels, support, likeliest), strict=True))
         method = f"reliability-weighted vote ({result.method})"
         return Gold(
-            groups.items, columns, support == groups.sizes, method, confidence=result.confidence[order]
+            groups.items,
+            columns,
+            support == groups.sizes,
+            method,
+            confidence=result.confidence[order].astype(float),
         )
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
-from django.db import connections
+from django.db import OperationalError, connections
 from django.utils import timezone
 
 from annotation_app.domain import background, drawn_pages, results, studies
@@ -142,3 +142,16 @@ def test_a_request_keeps_waiting_while_a_worker_is_scoring(files, monkeypatch):
     monkeypatch.setattr(results, "time", Mock(sleep=pause, monotonic=lambda: sum(pauses)))
     monkeypatch.setattr(background, "run_here", Mock(side_effect=AssertionError))
     assert results.up_to_date(study, wait_for_worker=1).report["items"] == 3
+
+
+def test_a_job_that_loses_the_database_runs_again(files, monkeypatch):
+    study = files.study()
+    job = background.enqueue(study, background.RECOUNT)
+    monkeypatch.setattr(
+        "annotation_app.domain.slots.recount_study", Mock(side_effect=[OperationalError, None])
+    )
+    background.drain(study.id, job.lane)
+    age(job)
+    background.finish_lane(study.id, job.lane)
+    job.refresh_from_db()
+    assert (job.state, job.attempt) == ("done", 2)

@@ -9,8 +9,7 @@ from django.utils import timezone
 from annotation_app.domain import holds, ledger, money, payments, slots
 from annotation_app.domain.tending import collecting
 from annotation_app.domain.tending.visit import Visit
-from annotation_app.models import Assignment, Batch, Bonus, Listing
-from annotation_app.models.batches import Hold
+from annotation_app.models import Assignment, Batch, Bonus, Hold, Listing
 from annotation_app.recruiters.base import Offering, Refused, Status
 from annotation_app.recruiters.records import Listed, PaidBonus, Records
 
