@@ -100,8 +100,9 @@ def sign_in(slug: str) -> Lead:
                 addresses.append(address)
             elif "/results/" in address:
                 addresses += [address.format(name=name) for name in task_of(study).analyses()]
+    addresses.sort(key=lambda one: (one.startswith("/api/"), one))  # So that no call has warmed a page.
     token, session = tokens.create(None, lead, "benchmark"), web.cookies["sessionid"].value
-    return Lead({"Authorization": f"Bearer {token}", "Cookie": f"sessionid={session}"}, sorted(addresses))
+    return Lead({"Authorization": f"Bearer {token}", "Cookie": f"sessionid={session}"}, addresses)
 
 
 def _routes(patterns: Any, prefix: str) -> Iterator[str]:
