@@ -9,6 +9,7 @@ from tests import services
 from tests.live import Site
 from tests.needs import need
 
+ON_POSTGRES = os.environ.get("SLUICE_TEST_DATABASE") == "postgres"
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -32,15 +33,26 @@ def redis_url():
 
 
 @pytest.fixture(scope="session")
+def own_redis():
+    """For the shared site alone, whose workers would take another site's messages."""
+    with services.redis_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 def django_db_modify_db_settings(request):
-    if os.environ.get("SLUICE_TEST_DATABASE") == "postgres":
+    if ON_POSTGRES:
         services.point_django_at(request.getfixturevalue("postgres")())
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
+def site(request, tmp_path_factory):
     """A running `sluice serve`, shared by all tests: give each study its own name."""
-    with Site(tmp_path_factory.mktemp("site")).serving() as running:
+    addresses = {}
+    if ON_POSTGRES:
+        addresses["DATABASE_URL"] = request.getfixturevalue("postgres")()
+        addresses["REDIS_URL"] = request.getfixturevalue("own_redis").url
+    with Site(tmp_path_factory.mktemp("site"), **addresses).serving() as running:
         yield running
 
 
