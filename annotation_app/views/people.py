@@ -50,17 +50,18 @@ def person(request: SignedIn, study: Study, annotator_id: int) -> HttpResponse:
     if before.isdecimal() and len(before) < 19:
         answers = answers.filter(id__lt=int(before))
     found = list(answers[: ANSWERS_SHOWN + 1])
+    columns = [name for name in task.answer_columns if any(name in answer.value for answer in found)]
     context = {
         "study": study,
         "row": record,
         "signs": [quality.SIGNS[sign] for sign in record.figures.get("signs", ())],
         "assignments": annotator.assignments.order_by("-id")[:ANSWERS_SHOWN],
-        "columns": task.answer_columns,
+        "columns": columns,
         "answers": [
             (
                 answer,
                 task.present(answer.item.text, answer.item.fields),
-                [answer.value.get(c) for c in task.answer_columns],
+                [answer.value.get(c) for c in columns],
             )
             for answer in found[:ANSWERS_SHOWN]
         ],

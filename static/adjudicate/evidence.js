@@ -23,8 +23,8 @@ function evidence({ votes, suggestion, decision, source, wording }) {
       ...votes.slice(0, VOTES_SHOWN).map((one) => vote(one, total)),
       rarer > 0 && el("li", {}, el("small", {}, `${rarer} more on the item’s page`))),
     suggestion
-      ? line("The model suggests ", suggestion, source === "unresolved" && ", but is too unsure to make it gold.")
-      : el("p", {}, total ? "The model has no suggestion." : "No answer gives this label, and the model has no suggestion."),
+      ? line("Together, the answers suggest ", suggestion, source === "unresolved" && ", but too weakly to make it gold.")
+      : el("p", {}, total ? "The answers point to no one choice." : "No answer gives this label, so there is no suggestion."),
     source === "imported" && line("The imported gold is ", wording),
     decision && line(`${decision.by} decided on `, wording, decision.note && `: “${decision.note}”`));
 }

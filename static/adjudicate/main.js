@@ -92,7 +92,9 @@ async function show(reply, { answer, note = "" } = {}) {
   showItem({ lease: shown.id, item: shown.item });
   const doubted = shown.labels.filter((label) => label.in_doubt || (answer && label.question.name in answer));
   await ask(doubted.length ? doubted : shown.labels, answer);
-  if (byId("desk").getBoundingClientRect().top < 0) byId("desk").scrollIntoView();
+  // On a short screen the study's heading gives way, or the controls would cover the evidence.
+  const box = (id) => byId(id).getBoundingClientRect();
+  if (box("desk").top < 0 || box("work").bottom > box("controls").top) byId("desk").scrollIntoView();
   await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
   page.item = shown.id;
   setState("item");

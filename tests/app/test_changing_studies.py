@@ -64,7 +64,7 @@ def test_a_refused_change_is_offered_as_a_copy(files, signed_in):
 
     taken = lead.post("/studies/study/settings/copy", offer | {"copy_slug": "STUDY"})
     assert "already a study" in taken.text and taken.context["copy"]["changes"].value() == offer["changes"]
-    assert "waiting for a worker" in lead.post("/studies/study/settings/copy", offer, follow=True).text
+    assert "waiting to start" in lead.post("/studies/study/settings/copy", offer, follow=True).text
     copy = lead.user.studies.get(slug="study-2")
     background.finish_lane(copy.id, background.COPY.lane)
 

@@ -82,7 +82,7 @@ def test_the_mapping_that_the_lead_confirms_is_the_one_used(files, lead, setting
     assert "cannot both be read as text" in send(lead, page, "confirm", Gloss="text").text
     assert not Job.objects.exists()
     assert "<b>Cats" not in send(lead, page, "again", Gloss="text", Sentence=KEEP).text
-    assert "waiting for a worker" in send(lead, page, "confirm", Gloss="text", Sentence=KEEP).text
+    assert "waiting to start" in send(lead, page, "confirm", Gloss="text", Sentence=KEEP).text
     assert importing.import_upload(study, page.context["upload"]) == Job.objects.get()
     background.drain(study.id, "items")
     assert "1 item added" in lead.get(START).text

@@ -274,7 +274,7 @@ def test_a_lead_makes_downloads_and_withdraws_a_release_and_the_log_says_who(ans
     answered.leads.add(lead.user)
     form = {"train": 50, "dev": 0, "test": 40, "seed": 3, "group_by": "id"}
     assert "add up to 100" in lead.post(page, form).text
-    assert "waiting for a worker" in lead.post(page, form | {"test": 50}, follow=True).text
+    assert "waiting to start" in lead.post(page, form | {"test": 50}, follow=True).text
     background.drain(answered.id, background.RELEASE.lane)
     response = lead.get(f"{page}1/splits/test.parquet")
     assert len(pd.read_parquet(io.BytesIO(response.getvalue()))) == 29

@@ -1,7 +1,9 @@
 """The main job in Chromium, against a real server and worker."""
 
 import json
+import zipfile
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -17,6 +19,19 @@ VOTES = {
     "We bake on Fridays.": ["habit", "habit", "habit"],
     "=They own a kiln.": ["habit", "state", "state"],
 }
+# The lead's decisions on the two disputes. The first overrules the majority.
+DECISIONS = {"She jogs daily.": "event", "=They own a kiln.": "state"}
+
+
+def save_sheet(path):
+    """A linguist's sheet: a title above the header, and columns under names of their own."""
+    book = openpyxl.Workbook()
+    for row in [["Aspect pilot"], [], ["No.", "Gloss", "Beleg"]]:
+        book.active.append(row)
+    for number, text in enumerate(VOTES, 1):
+        book.active.append([number, "a gloss of some length", text])
+        book.active.cell(book.active.max_row, 3).data_type = "s"  # or "=…" is saved as a formula
+    book.save(path)
 
 
 def label_everything(page, link, annotator):
@@ -33,7 +48,7 @@ def label_everything(page, link, annotator):
     expect(body).to_have_attribute("data-state", "done")
 
 
-def test_a_lead_goes_from_a_file_to_gold_with_three_annotators(site, new_page):
+def test_a_lead_goes_from_an_excel_file_to_a_release_with_three_annotators(site, new_page):
     lead = new_page()
     site.sign_in(lead, "main-job-lead", "lead")
     lead.get_by_role("link", name="New study").click()
@@ -42,10 +57,8 @@ def test_a_lead_goes_from_a_file_to_gold_with_three_annotators(site, new_page):
     lead.get_by_label("Labels").fill("\n".join(LABELS))
     lead.get_by_role("button", name="Create study").click()
 
-    lines = [[f"s{n}", "a gloss of some length", text] for n, text in enumerate(VOTES)]
-    table = "".join(";".join(line) + "\n" for line in [["No.", "Gloss", "Beleg"], *lines])
-    lead.goto(f"{site.url}/studies/clause-types/import/")
-    lead.get_by_label("Files", exact=True).set_input_files(site.write("clauses.csv", table))
+    save_sheet(site.folder / "clauses.xlsx")
+    lead.get_by_label("Files", exact=True).set_input_files(site.folder / "clauses.xlsx")
     lead.get_by_role("button", name="Upload").click()
     sample = lead.frame_locator("iframe")
     expect(sample.locator("#text")).to_have_text("a gloss of some length")
@@ -70,14 +83,28 @@ def test_a_lead_goes_from_a_file_to_gold_with_three_annotators(site, new_page):
     expect(kappa.get_by_role("cell").first).to_have_text(f"{(7 / 9 - chance) / (1 - chance):.2f}")
     expect(lead.locator("#freshness")).to_contain_text("Up to date")
 
-    lead.get_by_role("link", name="Export the gold").click()
+    lead.get_by_role("link", name="Adjudicate").click()
+    for left in ("2 items", "1 item"):
+        expect(lead.locator("#backlog")).to_have_text(f"{left} to adjudicate")
+        expect(lead.locator("body")).to_have_attribute("data-state", "item")
+        lead.keyboard.press(str(1 + LABELS.index(DECISIONS[lead.locator("#text").inner_text()])))
+        lead.keyboard.press("Enter")
+    lead.get_by_role("link", name="Release the gold").click()
+    lead.get_by_role("button", name="Make release 1").click()
     with lead.expect_download() as download:
-        lead.get_by_role("link", name="Gold labels and scores as JSON Lines").click()
-    gold = [json.loads(line) for line in download.value.path().read_bytes().splitlines()]
-    assert download.value.suggested_filename == "clause-types-gold.jsonl"
-    assert [(row["text"], row["label"], row["source"]) for row in gold] == [
-        (text, max(votes, key=votes.count), "aggregated" if len(set(votes)) > 1 else "unanimous")
-        for text, votes in VOTES.items()
+        lead.get_by_role("link", name="Download the bundle").click()
+    assert download.value.suggested_filename == "clause-types-v1.zip"
+    with zipfile.ZipFile(download.value.path()) as bundle:
+        gold = [json.loads(line) for line in bundle.read("clause-types-v1/gold.jsonl").splitlines()]
+        assert "18 answers from 3 annotators" in bundle.read("clause-types-v1/README.md").decode()
+    assert [(row["id"], row["text"], row["label"], row["source"]) for row in gold] == [
+        (
+            str(number),
+            text,
+            DECISIONS.get(text, votes[0]),
+            "adjudicated" if text in DECISIONS else "unanimous",
+        )
+        for number, (text, votes) in enumerate(VOTES.items(), 1)
     ]
 
 
