@@ -47,7 +47,7 @@ def genericity_scores(site: Site) -> Iterator[Row]:
     for unit in LAYOUTS:
         if is_new(site, slug := f"answers-{unit}", f"genericity-{unit}"):
             site.run("import_corpus", slug, uds_genericity.release(unit, "long"), reference("ud-ewt"))
-        found += uds_genericity._correlations(unit, site.export(slug, "gold")).values()
+        found += uds_genericity.correlations_of(unit, site.export(slug, "gold")).values()
     yield GENERICITY, "mean r of our normalized scores with the published", None, 100 * mean(found)
 
 

@@ -57,10 +57,10 @@ def run_corpus(site: Site, unit: str) -> Outcome:
     with closing(sqlite3.connect(site.home / "sluice.sqlite3", timeout=30)) as database:
         wait_until(lambda: database.execute(SCORED, [slug]).fetchall(), "the worker's scores", 300)
     gold = site.export(slug, "gold")
-    return Outcome(slug, gold, time.monotonic() - began, _correlations(unit, gold))
+    return Outcome(slug, gold, time.monotonic() - began, correlations_of(unit, gold))
 
 
-def _correlations(unit: str, gold: list[dict[str, Any]]) -> dict[str, float]:
+def correlations_of(unit: str, gold: list[dict[str, Any]]) -> dict[str, float]:
     ours = {row["id"]: row for row in gold}
     published = {item_id(unit, row): row for row in read_tsv(release(unit, "norm")) if row["Split"] == "test"}
     return {

@@ -19,7 +19,8 @@ class Site:
         self.folder, self.home, self.port = folder, folder / "home", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = os.environ | {"SLUICE_HOME": str(self.home), **environment}
-        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        for name in ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE"):
+            self.environment.pop(name, None)
         self.command = [sys.executable, "-m", "annotation_app"]
         self.process = None
 

@@ -38,19 +38,19 @@ def download(
     simulated = bool(data.report["simulated_answers"])
 
     def part(number: int) -> Table:
-        return _titled(build(data, WholeTable(parameters, title, number)), Table, title)
+        return titled(build(data, WholeTable(parameters, title, number)), Table, title)
 
     def rows(table: Table) -> Iterator[Row]:
         for number in count(2):
             for start in range(0, len(table.rows), ROWS_IN_A_PART):
-                yield from _with_passages(study, table.rows[start : start + ROWS_IN_A_PART])
+                yield from with_passages(study, table.rows[start : start + ROWS_IN_A_PART])
             if not any(link.parameters.get("page") == number for link in table.links):
                 return
             table = part(number)
 
     chunks: Iterable[bytes]
     if extension in CHART_FORMATS:
-        figure = _titled(build(data, parameters), Chart, title).figure
+        figure = titled(build(data, parameters), Chart, title).figure
         chunks = [charts.to_svg(figure) if extension == "svg" else charts.to_pdf(figure)]
     elif extension == "csv":
         first = part(1)
@@ -63,14 +63,14 @@ def download(
     return File(file_name, FORMATS[extension], chunks)
 
 
-def _titled(blocks: Iterable[Block], kind: type[B], title: str) -> B:
+def titled(blocks: Iterable[Block], kind: type[B], title: str) -> B:
     for block in blocks:
         if isinstance(block, kind) and block.title == title:
             return block
     raise InputError(f"The latest results have no {kind.__name__.lower()} called “{title:.200}”.")
 
 
-def _with_passages(study: Study, rows: Any) -> Iterator[Row]:
+def with_passages(study: Study, rows: Any) -> Iterator[Row]:
     shown = analysis.shown_items(study, rows)
 
     def resolved(cell: Cell) -> Cell | Passage:

@@ -117,7 +117,7 @@ def run_here(
                 job = _create(
                     study, kind, title, arguments, state=Job.State.RUNNING, attempt=1, attended=True
                 )
-    _execute(Run(job, watcher))
+    execute(Run(job, watcher))
     finish_lane(study.id, kind.lane, up_to=job)
     job.refresh_from_db()
     if job.state == Job.State.FAILED:
@@ -138,7 +138,7 @@ def drain(study_id: int, lane: str) -> bool:
     """Run a lane's waiting jobs unless another process is at it. Says whether any ran."""
     ran = False
     while job := _claim(study_id, lane):
-        _execute(Run(job))
+        execute(Run(job))
         ran = True
     return ran
 
@@ -205,7 +205,7 @@ def _claim(study_id: int, lane: str) -> Job | None:
         return job
 
 
-def _execute(run: Run) -> None:
+def execute(run: Run) -> None:
     def end(state: str, **fields: Any) -> None:
         with writing():
             run.row().update(state=state, touched=timezone.now(), **fields)

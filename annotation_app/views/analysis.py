@@ -41,8 +41,8 @@ def analysis(request: SignedIn, study: Study, name: str) -> HttpResponseBase:
             messages.success(request, "Saved.")
         return redirect(request.path)
     if "chart" in request.GET:
-        return _picture(page, request.GET["chart"], "phone" in request.GET)
-    parts = [_part(study, page, position, parameters) for position in range(len(page.blocks))]
+        return chart_picture(page, request.GET["chart"], "phone" in request.GET)
+    parts = [as_part(study, page, position, parameters) for position in range(len(page.blocks))]
     context = {"study": study, "title": chosen.title, "page": page, "parts": parts}
     return render(request, "studies/analysis.html", context)
 
@@ -61,14 +61,16 @@ def _download(
     return redirect(f"{request.path}?{urlencode(parameters)}")
 
 
-def _picture(page: analyses.Page, asked: Any, for_phone: bool) -> HttpResponse:
+def chart_picture(page: analyses.Page, asked: Any, for_phone: bool) -> HttpResponse:
     drawing = asked.isdecimal() and len(asked) < 9 and page.drawing(int(asked), for_phone=for_phone)
     if not drawing:
         raise Http404
     return HttpResponse(drawing, "image/svg+xml", headers={"Content-Security-Policy": CHART_POLICY})
 
 
-def _part(study: Study, page: analyses.Page, position: int, parameters: Mapping[str, str]) -> dict[str, Any]:
+def as_part(
+    study: Study, page: analyses.Page, position: int, parameters: Mapping[str, str]
+) -> dict[str, Any]:
     """A block as its template takes it."""
     block = page.blocks[position]
     part = {"template": f"parts/analysis/{type(block).__name__.lower()}.html", **vars(block)}

@@ -82,8 +82,8 @@ def report(request: SignedIn, study: Study) -> HttpResponseBase:
         return redirect(model)
     page = reports.page(model, parameters)
     if "chart" in request.GET:
-        return analysis._picture(page, request.GET["chart"], "phone" in request.GET)
-    parts = [analysis._part(study, page, position, parameters) for position in range(len(page.blocks))]
+        return analysis.chart_picture(page, request.GET["chart"], "phone" in request.GET)
+    parts = [analysis.as_part(study, page, position, parameters) for position in range(len(page.blocks))]
     return render(request, "studies/model.html", {"study": study, "parts": parts, **_listed(model)})
 
 

@@ -44,5 +44,6 @@ def retry(request: SignedIn, study: Study, job_id: int) -> HttpResponse:
         background.IMPORT.name: "import",
         background.ACT.name: "actions",
         background.RELEASE.name: "releases",
+        **dict.fromkeys(("train", "predict", "prioritize"), "models"),
     }
     return redirect(pages.get(job.kind, "study"), study.slug)

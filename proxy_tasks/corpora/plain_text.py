@@ -23,7 +23,7 @@ _SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*\s+")
 
 def read_plain_text(path: Path, progress: Progress | None = None) -> Iterator[Sentence]:
     """The file's sentences, named "<file> sent_N". The file is one document."""
-    parser = _load_parser(os.environ.get("SLUICE_SPACY_MODEL") or DEFAULT_MODEL)
+    parser = load_parser(os.environ.get("SLUICE_SPACY_MODEL") or DEFAULT_MODEL)
     name = plain_name(path)
     passages = (
         _tokenized(parser, passage, line)
@@ -47,7 +47,7 @@ def read_plain_text(path: Path, progress: Progress | None = None) -> Iterator[Se
 
 
 @cache
-def _load_parser(model: str) -> Any:
+def load_parser(model: str) -> Any:
     download = f"python -m spacy download {DEFAULT_MODEL}"
     try:
         import spacy

@@ -34,7 +34,7 @@ class Token(msgspec.Struct, array_like=True, gc=False):
 
 def installed_parser() -> Any:
     try:
-        return plain_text._load_parser(os.environ.get("SLUICE_SPACY_MODEL") or plain_text.DEFAULT_MODEL)
+        return plain_text.load_parser(os.environ.get("SLUICE_SPACY_MODEL") or plain_text.DEFAULT_MODEL)
     except InputError:
         return None
 

@@ -184,9 +184,9 @@ def test_the_servers_objection_is_shown_at_its_question_and_the_item_stays(ada, 
 
 def test_a_revoked_link_says_so_and_does_not_claim_to_have_saved(site, ada, invitation, lead):
     lead.goto(f"{site.url}/studies/page-loop/people/")
-    row = lead.get_by_role("row").filter(has=lead.get_by_text(invitation["name"], exact=True))
-    row.get_by_role("button", name="Revoke").click()
-    expect(row).to_contain_text("revoked")
+    lead.get_by_role("link", name=invitation["name"], exact=True).click()
+    lead.get_by_role("button", name="Revoke link").click()
+    expect(lead.get_by_role("status")).to_contain_text("no longer works")
 
     ada.send("1 Enter")
     expect_notice(ada, "not saved")

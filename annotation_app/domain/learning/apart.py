@@ -47,7 +47,7 @@ def take_over(job_id: int, attempt: int) -> None:
     """What that process does. If it dies, the job stalls and is run again like any other."""
     os.dup2(2, 1)  # Which ends the pipe that the worker waits on.
     if job := Job.objects.filter(id=job_id, attempt=attempt, state=Job.State.RUNNING).first():
-        background._execute(background.Run(job))
+        background.execute(background.Run(job))
 
 
 def _is_in_worker() -> bool:

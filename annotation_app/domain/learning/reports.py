@@ -33,12 +33,12 @@ def download(
     chunks: Iterable[bytes]
     simulated = bool(stored.report(model)["simulated_answers"])
     if extension in analysis_files.CHART_FORMATS:
-        figure = analysis_files._titled(blocks, Chart, title).figure
+        figure = analysis_files.titled(blocks, Chart, title).figure
         chunks = [charts.to_svg(figure) if extension == "svg" else charts.to_pdf(figure)]
     else:
-        table = analysis_files._titled(blocks, Table, title)
+        table = analysis_files.titled(blocks, Table, title)
         rows, caption = (
-            analysis_files._with_passages(model.study, table.rows),
+            analysis_files.with_passages(model.study, table.rows),
             title + " (includes simulated answers)" * simulated,
         )
         chunks = to_csv(table.columns, rows) if extension == "csv" else to_latex(caption, table.columns, rows)
