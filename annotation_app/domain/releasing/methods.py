@@ -41,7 +41,7 @@ def declarations(summary: Summary) -> Iterator[str]:
     if summary["reference"]:
         yield f"The labels draw on the reference corpus “{summary['reference']}”."
     if imported := summary["imported_items"]:
-        yield f"Some or all of the gold of {counted(imported, 'item')} was imported, and is not this study's work."
+        yield f"Gold was imported for {counted(imported, 'item')}, wholly or in part, and is not this study's."
     if credit := " ".join(options["credit"].split()):
         yield f"Credit for the imported material: {credit.removesuffix('.')}."
 
