@@ -41,7 +41,7 @@ def declarations(summary: Summary) -> Iterator[str]:
     if summary["reference"]:
         yield f"The labels draw on the reference corpus “{summary['reference']}”."
     if imported := summary["imported_items"]:
-        yield f"Gold was imported for {counted(imported, 'item')}, wholly or in part, and is not this study's."
+        yield f"Gold was imported for {counted(imported, 'item')}, wholly or in part. It is not our work."
     if credit := " ".join(options["credit"].split()):
         yield f"Credit for the imported material: {credit.removesuffix('.')}."
 
