@@ -7,7 +7,12 @@ from pathlib import Path
 
 from benchmarks.speed import beside_peers, every_task, large_study
 
-PARTS = {"peers": beside_peers.run, "large": large_study.run, "tasks": every_task.run}
+PARTS = {
+    "peers": beside_peers.run,
+    "rush": large_study.run_small_rush,
+    "large": large_study.run,
+    "tasks": every_task.run,
+}
 
 
 def main() -> None:

@@ -71,9 +71,25 @@ def _heavy_work(sluice: Sluice, lead: inside.Lead, table: Path) -> Figures:
         }
 
 
-def _wait(seconds: float) -> Figures:
-    time.sleep(seconds)
-    return {}
+def _plain_rush(sluice: Sluice, size: int, files: list[str], options: Namespace) -> None:
+    """Checks and adaptive stopping are turned on just before, so the first scoring under them overlaps."""
+
+    def wait() -> Figures:
+        time.sleep(SECONDS_ARRIVING + 2 * options.seconds)
+        return {}
+
+    checks = ((key, text, "check", corpus.true_label(key)) for key, text in corpus.items(CHECKS, size))
+    sluice.site.run("import_items", sluice.slug, sluice.table("id text use_as label", checks))
+    sluice.site.run("update_study", sluice.slug, "--most-answers", MOST_ANSWERS)
+    say(f"{options.crowd} arrivals, {size:,} items and answers", rush(sluice, options.crowd, files, wait))
+
+
+def run_small_rush(folder: Path, options: Namespace) -> None:
+    sluice = Sluice(folder)
+    sluice.create(options.small)
+    _fill(sluice, options.small)
+    with sluice.site.serving():
+        _plain_rush(sluice, options.small, page_weight.measure(sluice), options)
 
 
 def run(folder: Path, options: Namespace) -> None:
@@ -95,10 +111,6 @@ def run(folder: Path, options: Namespace) -> None:
         lead, many = _pages(large, size)
         _compare_queries(few, many)
         say(f"sluice, {size:,} items and {size:,} answers", work_loop(large, options.seconds)[0])
-
-        checks = ((key, text, "check", corpus.true_label(key)) for key, text in corpus.items(CHECKS, size))
-        large.site.run("import_items", large.slug, large.table("id text use_as label", checks))
-        large.site.run("update_study", large.slug, "--most-answers", MOST_ANSWERS)
-        arrive = partial(rush, large, options.crowd, files)
-        say(f"{options.crowd} arrivals", arrive(partial(_wait, SECONDS_ARRIVING + 2 * options.seconds)))
-        say(f"{options.crowd} arrivals during heavy work", arrive(partial(_heavy_work, large, lead, more)))
+        _plain_rush(large, size, files, options)
+        heavy = rush(large, options.crowd, files, partial(_heavy_work, large, lead, more))
+        say(f"{options.crowd} arrivals during heavy work", heavy)
