@@ -1,5 +1,6 @@
 """Items with known answers: practice, the entry test, and the checks that hide among the work."""
 
+import itertools
 import math
 from collections.abc import Collection
 from hashlib import blake2b
@@ -81,7 +82,11 @@ def passes_test(study_id: int, annotator_id: int, pass_mark: int) -> bool:
 def is_check_turn(annotator_id: int, turn: int, every: int) -> bool:
     """One turn in each run of `every`, at a place that nobody outside can foresee."""
     run, place = divmod(turn, every)
-    return place == _secret_number(f"{annotator_id} {run}") % every
+    return place == _place_of_check(annotator_id, run, every)
+
+
+def _place_of_check(annotator_id: int, run: int, every: int) -> int:
+    return _secret_number(f"{annotator_id} {run}") % every
 
 
 def pick_check(queue: slots.LockedQueue, annotator_id: int) -> tuple[int, str, str] | None:
@@ -96,11 +101,15 @@ def pick_check(queue: slots.LockedQueue, annotator_id: int) -> tuple[int, str, s
 def turns_for(study: Study, annotator_id: int, turn: int, items: int) -> int:
     """How many turns some items will take with their checks, so that the count left gives no check away."""
     unseen = ~Exists(Lease.objects.filter(item=OuterRef("id"), annotator_id=annotator_id))
-    checks, turns = of_study(study.id, Item.Status.CHECK).filter(unseen).count(), 0
-    while items and checks:
-        is_check = is_check_turn(annotator_id, turn + turns, study.check_every)
-        items, checks, turns = items - (not is_check), checks - is_check, turns + 1
-    return turns + items
+    checks, every = of_study(study.id, Item.Status.CHECK).filter(unseen).count(), study.check_every
+    end = turn + items
+    for run in itertools.count(turn // every):
+        due = run * every + _place_of_check(annotator_id, run, every)
+        if not checks or due >= end:
+            break
+        if due >= turn:
+            end, checks = end + 1, checks - 1
+    return end - turn
 
 
 def check_scores(study_id: int, annotator_ids: Collection[int]) -> dict[int, tuple[int, int]]:
