@@ -191,7 +191,7 @@ def test_the_command_needs_no_database_and_repeats_in_another_process(table, tmp
     subprocess.run(
         [sys.executable, ROOT / "manage.py", "replay", table(ROWS), "--seed", "5", "-o", "out.csv"],
         cwd=tmp_path,
-        env={**os.environ, "SLUICE_HOME": str(tmp_path / "home")},
+        env={**os.environ, "DJANGO_SETTINGS_MODULE": "", "SLUICE_HOME": str(tmp_path / "home")},
         check=True,
     )
     result = replay(Ratings.from_records(ROWS), seed=5).result

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from annotation_app.domain import arrivals, background, batches, leasing, markets, payments, people
 from annotation_app.models import Bonus, Job
@@ -136,7 +136,9 @@ def run(world, storm, files, seed):
         storm.tend(2 * 3600)
         for assignment in payments.to_review(batch):
             payments.approve(None, assignment)
-        if batch.state == "closed" and not batch.bonuses.filter(state="sent").exists():
+        unknown = batch.bonuses.filter(state="unknown").values("assignment")
+        under_way = Q(state="sent") | Q(~Q(assignment__in=unknown), state="waiting")
+        if batch.state == "closed" and not batch.bonuses.filter(under_way).exists():
             break
     check_money(world)
     check_outcome(world)
@@ -163,7 +165,6 @@ def check_outcome(world):
     assert payments.count_waiting(batch) == len(unpaid) + len(unknown)
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("first_seed", range(0, 100, RUNS_IN_A_TEST))
 def test_faults_never_duplicate_overspend_or_silently_strand(files, world, monkeypatch, first_seed):
     storm = Storm(world, monkeypatch)

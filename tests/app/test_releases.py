@@ -41,10 +41,10 @@ def answered(files):
 
 @pytest.fixture
 def datasets(tmp_path, monkeypatch):
-    for name, value in {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "HF_HOME": tmp_path}.items():
-        monkeypatch.setenv(name, str(value))
     import datasets
 
+    # Not by the environment, which is read once on import and would keep later tests offline too.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
     return datasets
@@ -162,7 +162,7 @@ def test_the_card_states_agreement_pay_and_credit_and_declares_what_no_person_ma
         "Krippendorff's α was 0.91 for label (nominal; 95% CI",
         "Simulated or model-made answers, which no person gave, make up 1 of the 177",
         "were made by a model",
-        "The gold of 1 item was imported",
+        "Gold was imported for 1 item",
         "Credit for the imported material: The Treebank Team.",
     ):
         assert claim in made.summary["methods"] and claim in card
