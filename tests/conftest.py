@@ -19,6 +19,11 @@ CHROMIUM_FLAGS = [
 ]
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and every process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def postgres():
     """Makes an empty database on a private PostgreSQL server, and returns its URL."""
