@@ -165,7 +165,9 @@ def check_outcome(world):
     assert payments.count_waiting(batch) == len(unpaid) + len(unknown)
 
 
-@pytest.mark.parametrize("first_seed", range(0, 100, RUNS_IN_A_TEST))
+@pytest.mark.parametrize(
+    "first_seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in (25, 50, 75))]
+)
 def test_faults_never_duplicate_overspend_or_silently_strand(files, world, monkeypatch, first_seed):
     storm = Storm(world, monkeypatch)
     for seed in range(first_seed, first_seed + RUNS_IN_A_TEST):

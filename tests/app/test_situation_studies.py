@@ -257,6 +257,7 @@ def test_a_follow_up_is_needed_exactly_when_it_applies(files, answer, field):
     assert (response.status_code, response.json()["field"]) == (400, field)
 
 
+@pytest.mark.long
 def test_the_published_corpus_gives_the_paper_s_figures(files):
     study = files.study(0, task="situations")
     assert importing.import_files(study, "corpus", [reference("sitent")])["items"] == 50_009

@@ -65,6 +65,7 @@ def take_turns(site, invitations, seed):
     return acknowledged
 
 
+@pytest.mark.long
 def test_sixteen_annotators_leave_every_item_with_exactly_three_answers(own_site):
     items = [{"id": n, "text": str(n)} for n in range(ITEMS)]
     config = f"lease_minutes = {LEASE_SECONDS / 60}"

@@ -9,6 +9,7 @@ import pytest
 from benchmarks.uds_genericity import item_id, read_tsv, release, run_corpus
 from proxy_tasks.genericity.uds import LAYOUTS
 
+pytestmark = pytest.mark.long
 each_unit = pytest.mark.parametrize("unit", LAYOUTS)
 
 
