@@ -20,9 +20,9 @@ from annotation_app.domain import (
 )
 from annotation_app.domain import answers as stored_answers
 from annotation_app.domain.database import published, writing
-from annotation_app.domain.gold import imported_ids
+from annotation_app.domain.gold import active_items, imported_ids
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Annotator, Answer, Item, Job, Queue, Results, Study
+from annotation_app.models import Annotator, Answer, Job, Queue, Results, Study
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.workshop import Workshop
 
@@ -99,12 +99,7 @@ def score_study(study: Study, workshop: Workshop, answers: Answers) -> tuple["Sc
 
 def _progress(queue: Queue, answers: Answers, further: adaptive.Further) -> dict[str, Any]:
     study, groups = queue.study, answers.by_item()
-    with_gold = (
-        published(Item, study.id)
-        .filter(status=Item.Status.ACTIVE)
-        .exclude(gold={})
-        .values_list("id", flat=True)
-    )
+    with_gold = active_items(study).exclude(gold={}).values_list("id", flat=True)
     labelled = np.fromiter(with_gold, np.int64)
     unlabelled = ~np.isin(groups.items, labelled)
     sizes, further = groups.sizes[unlabelled], further[unlabelled]

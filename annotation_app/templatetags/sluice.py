@@ -14,8 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from agreement import reading
 from annotation_app.domain.markdown import render
 from annotation_app.domain.reporting import advice, coefficients, first_answers_note, tally
-from annotation_app.models import Study
-from annotation_app.views.navigation import Page, navigation, pages_by_tab
+from annotation_app.views.navigation import navigation
 from proxy_tasks.analysis import counted, decimal
 from proxy_tasks.registry import task_types
 
@@ -105,7 +104,3 @@ def rate(an_hour: float) -> str:
 def _rounded(estimate: float) -> int:
     """To two figures, which also keeps a live page from changing at every look."""
     return max(1, round(float(f"{estimate:.2g}")))
-
-
-def tabs(study: Study) -> list[Page]:
-    return [page for pages in pages_by_tab(study).values() for page in pages]

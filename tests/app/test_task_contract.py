@@ -1,11 +1,13 @@
 """What every registered task must do, shown on its demo study."""
 
+from itertools import chain
+
 import pytest
 
 from annotation_app.domain import demo, exporting, importing, results, studies
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Answer
-from annotation_app.templatetags.sluice import tabs
+from annotation_app.views.navigation import pages_by_tab
 from proxy_tasks.corpora.writing import write_table
 from proxy_tasks.registry import task_types
 from tests.app.builders import Person, rows
@@ -56,6 +58,6 @@ def test_its_pages_open_with_and_without_data(study, signed_in):
     admin, empty = signed_in("admin", True), another(study, "empty")
     for shown in (study, empty):
         results.up_to_date(shown)
-        for _, url in tabs(shown):
+        for _, url in chain.from_iterable(pages_by_tab(shown).values()):
             assert admin.get(url).status_code == 200, url
     assert admin.get(f"/new-study/?task={study.task}").status_code == 200
