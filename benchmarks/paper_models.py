@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
@@ -39,6 +40,7 @@ GENERICITY_FIGURES = {
 def train(site: Site, slug: str, *options: str) -> dict[str, Any]:
     """The report. What it cost goes to standard error."""
     command = [*site.command, "train", slug, *options, "--json"]
+    started = time.monotonic()
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(command, env=site.environment, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
@@ -47,8 +49,8 @@ def train(site: Site, slug: str, *options: str) -> dict[str, Any]:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
         report = json.load(output)
-    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    print(slug, *options, f"took {seconds:.0f} s of processor time, {megabytes:,.0f} MB", file=sys.stderr)
+    seconds, megabytes = time.monotonic() - started, usage.ru_maxrss / 1024
+    print(slug, *options, f"took {seconds:.0f} s and {megabytes:,.0f} MB", file=sys.stderr)
     site.write(f"{'-'.join([slug, *options[1:2]])}-report.json", json.dumps(report))
     return report
 
