@@ -26,13 +26,14 @@ from annotation_app.api.shapes import Form, Rows
 from annotation_app.domain import adjudication, guides, studies
 from annotation_app.domain.analysis_files import File
 from annotation_app.domain.database import published
-from annotation_app.models import Annotator
+from annotation_app.models import Annotator, User
 from proxy_tasks.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 STUDY = "studies/<slug:slug>"
 ADMINS = "admins' tokens"
 NAMED_ROWS: dict[str, tuple[str, str, Callable[[Mapping[str, Any]], QuerySet[Any]]]] = {
+    "account_id": ("account", "id", lambda found: User.objects.all()),
     "slug": ("study", "slug", lambda found: studies.visible_to(found["by"]).select_related("queue")),
     "item_id": ("item", "id", lambda found: adjudication.own_items(found["study"])),
     "guide_id": ("guide", "id", lambda found: guides.of_study(found["study"].id)),
@@ -145,6 +146,7 @@ class Topic:
         def add(function: F) -> F:
             usual = "the study's leads' tokens" if self.prefix else "leads' and admins' tokens"
             view = self._views.setdefault(self.prefix + route, {"access": access or usual, "calls": {}})
+            assert view["access"] == (access or usual), "The calls at one address share its rule."
             takes = {name: one.annotation for name, one in inspect.signature(function).parameters.items()}
             view["calls"][method] = Call(function, self.name, reply, status if reply else 204, takes)
             view[method.lower()] = LeadView.respond

@@ -35,30 +35,30 @@ change_password = leads_and_admins(
 
 @admins
 def manage(request: SignedIn) -> HttpResponse:
-    linked = None
+    offer = {}
     if request.method == "POST":
         with showing_refusal(request):
-            linked = _act(request)
-            if not linked:
+            if not (linked := _act(request)):
                 return redirect("accounts")
+            offer = {"linked": linked, "link": accounts.issue_password_link(request.user, linked)}
     everyone = User.objects.annotate(study_count=Count("studies")).order_by("username")
-    link = accounts.password_link(linked) if linked else ""
-    return render(request, "accounts/manage.html", {"accounts": everyone, "linked": linked, "link": link})
+    return render(request, "accounts/manage.html", {"accounts": everyone, **offer})
 
 
 def _act(request: SignedIn) -> User | None:
     """Carry out the button that was pressed, and return the account to show a link for, if any."""
-    action, username = request.POST.get("action"), request.POST.get("username", "")
+    by, action, username = request.user, request.POST.get("action"), request.POST.get("username", "")
     if action == "create":
-        return accounts.create_account(username, admin="admin" in request.POST)
+        return accounts.create_account(username, admin="admin" in request.POST, by=by)
     user = get_object_or_404(User, username=username.replace("\0", ""))
-    if action == "link":
-        return user
-    if action in ("trust", "distrust"):
-        accounts.allow_spending(request.user, user, action == "trust")
-        return None
-    admin = {"promote": True, "demote": False}.get(str(action), user.is_superuser)
-    active = {"enable": True, "disable": False}.get(str(action), user.is_active)
-    accounts.change_account(request.user, user, admin=admin, active=active)
+    match action:
+        case "link":
+            return user
+        case "trust" | "distrust":
+            accounts.allow_spending(by, user, action == "trust")
+        case "promote" | "demote":
+            accounts.change_account(by, user, admin=action == "promote")
+        case "enable" | "disable":
+            accounts.change_account(by, user, active=action == "enable")
     messages.success(request, f"Saved {user.username}.")
     return None

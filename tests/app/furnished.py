@@ -37,6 +37,7 @@ class Furnished:
         results.up_to_date(study)
         self.values = {
             "slug": slug,
+            "account_id": lead.id,
             "item_id": self.item.id,
             "guide_id": guide.id,
             "job_id": study.jobs.earliest("id").id,

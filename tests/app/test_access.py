@@ -84,6 +84,8 @@ def test_another_studys_ids_lead_nowhere_in_ones_own(files, signed_in):
     script, tried = Script(lead.user), set()
     clients = {"an annotator's token": mine.person.client, "the study's leads' tokens": script.client}
     for route, rule in routes():
+        if "<int:account_id>" in route:  # Accounts belong to no study.
+            continue
         client = clients.get(rule, lead)
         ids = {name for name in PARAMETER.findall(route) if name.endswith(("_id", "number", "lease"))}
         for foreign in [*({name} for name in ids), *([ids] if len(ids) > 1 else [])]:

@@ -15,6 +15,7 @@ from annotation_app.models import ApiToken, AuditEntry, Batch
 from tests.app.builders import Person
 from tests.app.marketplaces import PLAN
 from tests.app.scripts import Script
+from tests.app.test_access import choose_password
 from tests.app.test_models import taught
 
 STUDY = "studies/study"
@@ -68,6 +69,46 @@ def test_the_command_makes_lists_and_revokes_tokens_and_a_disabled_account_has_n
     assert (status_with(first), status_with(second), tokens.owner_of(second)) == (401, 200, lead)
     accounts.change_account(None, lead, admin=False, active=False)
     assert status_with(second) == 401
+
+
+def test_an_admin_manages_accounts_and_the_log_says_so():
+    admin = Script(accounts.create_account("root", admin=True))
+    made = admin.post("accounts", 201, username="new")
+    account, theirs = f"accounts/{made['id']}", Script(accounts.find_account("new"))
+    assert "already an account" in admin.post("accounts", 400, username="NEW")["detail"]
+    assert choose_password(admin.post(f"{account}/password-link")["url"]).get("/").status_code == 200
+    theirs.send("PATCH", account, 403, is_admin=True)
+    changed = admin.send("PATCH", account, may_spend=True)
+    assert (changed["may_spend"], changed["is_admin"], changed["is_active"]) == (True, False, True)
+    assert admin.send("PATCH", account, is_admin=True) == theirs.get("me")
+    theirs.send("PATCH", account, 400, is_active=False)
+    admin.send("PATCH", account, is_active=False)
+    theirs.get("me", 401)
+    assert "disabled" in admin.post(f"{account}/password-link", 400)["detail"]
+    assert [(one["username"], one["is_active"]) for one in admin.rows("accounts")] == [
+        ("root", True),
+        ("new", False),
+    ]
+    assert [one["action"] for one in admin.rows("audit") if one["actor"] == "root"] == [
+        "made account",
+        "made password link",
+        "may spend",
+        "changed role",
+        "disabled account",
+    ]
+
+
+def test_an_admin_finds_a_person_and_erases_them_only_where_told(disputed, files):
+    admin, elsewhere = Script(accounts.create_account("root", admin=True)), files.study(slug="elsewhere")
+    Person(elsewhere, "Ann")
+    found = admin.post("erasure/find", person="Ann")
+    assert [(one["study"], one["answers"]) for one in found] == [("study", 3), ("elsewhere", 0)]
+    admin.post("erasure", 400, person="Ann", answers=True)
+    admin.post("erasure", 400, person="Ann", answers=True, studies=[])
+    (outcome,) = admin.post("erasure", person="Ann", answers=True, studies=["study"])
+    assert outcome["answers_erased"] == disputed.answer_set.count() == 3
+    assert [one["study"] for one in admin.post("erasure/find", person="Ann")] == ["elsewhere"]
+    assert disputed.audit.get(action="erased").actor == "root"
 
 
 def test_a_study_is_created_changed_shared_and_copied(script, files):

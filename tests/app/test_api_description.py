@@ -59,6 +59,7 @@ def test_generated_requests_get_no_server_error_and_replies_as_described(
     other = {"slug": "paid", "batch_id": batch.id, "assignment_id": market.assignment(1).id}
     other |= {"item_id": paid.item_set.first().id, "name": "(agreement)", "what": "gold"}
     other |= {"task": "possession", "version": 0, "batch": batch.key}
+    other |= {"account_id": accounts.create_account("other").id, "person": mine.person.row.name}
     schema = schemathesis.openapi.from_dict(description)
     application, statuses = WSGIHandler(), Counter()
     # The connection stays open, so that a transaction can undo each request.

@@ -1,8 +1,10 @@
 """The leads' API. Each call is a domain function and two shapes: see `routing`."""
 
 from annotation_app.api.leads import (
+    accounts,
     adjudication,
     batches,
+    erasure,
     gold,
     importing,
     items,
@@ -29,5 +31,7 @@ TOPICS = [
     adjudication.call,
     gold.call,
     learning.call,
+    accounts.call,
+    erasure.call,
 ]
 routes = [route for topic in TOPICS for route in topic.routes()]

@@ -16,12 +16,6 @@ from proxy_tasks.registry import task_types
 call = Topic("Site", prefix="")
 
 
-class Account(Struct):
-    username: str
-    is_admin: bool
-    may_spend: bool
-
-
 class Offered(Struct):
     name: str
     title: str
@@ -59,12 +53,6 @@ def audit_page(study: models.Study | None, query: AuditSearch) -> Rows:
     entries = audit.entries(study)
     page = page_of(entries.filter(action=query.action) if query.action else entries, query)
     return page._replace(rows=[extended(one, study=one.study and one.study.slug) for one in page.rows])
-
-
-@call("GET", "me", Account)
-def me(by: models.User) -> Object:
-    """The account that the token belongs to."""
-    return extended(by, is_admin=by.is_superuser, may_spend=by.is_superuser or by.may_spend)
 
 
 @call("GET", "tasks", list[Offered])

@@ -16,7 +16,7 @@ class Command(DatabaseCommand):
     def run(self, **options: Any) -> dict[str, str]:
         name, role = options["username"], options["create"]
         user = accounts.create_account(name, admin=role == "admin") if role else accounts.find_account(name)
-        url = accounts.password_link(user)
+        url = accounts.issue_password_link(None, user)
         return {
             "username": user.username,
             "url": url,
