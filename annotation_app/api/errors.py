@@ -25,6 +25,11 @@ STATUS: dict[type, int] = {
 }
 
 
+def refusal(error: InputError) -> tuple[dict[str, Any], int]:
+    body = {"detail": str(error), "field": error.field if isinstance(error, AnswerError) else None}
+    return body, next((code for kind, code in STATUS.items() if isinstance(error, kind)), 400)
+
+
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     """Turn the domain's refusals into responses."""
     if isinstance(error, ObjectDoesNotExist):
@@ -33,8 +38,7 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": f"The request is too large or malformed: {error}"}, 400)
     if not isinstance(error, InputError):
         return exception_handler(error, context)
-    body = {"detail": str(error), "field": error.field if isinstance(error, AnswerError) else None}
-    status = next((code for kind, code in STATUS.items() if isinstance(error, kind)), 400)
+    body, status = refusal(error)
     return Response(body, status, headers={"WWW-Authenticate": "Bearer"} if status == 401 else None)
 
 

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from django.db.models import QuerySet
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
-from django.utils.http import content_disposition_header
 from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.parsers import MultiPartParser
 from rest_framework.renderers import JSONRenderer
@@ -21,6 +20,7 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from annotation_app.api.attachments import attachment
 from annotation_app.api.authentication import TokenAuthentication
 from annotation_app.api.shapes import Form, Rows
 from annotation_app.domain import adjudication, guides, studies
@@ -122,8 +122,7 @@ def _response(request: Request, call: Call, result: Any) -> HttpResponseBase:
     if call.reply is None:
         return HttpResponse(status=204)
     if call.reply is File:
-        headers = {"Content-Disposition": content_disposition_header(True, result.name)}
-        return StreamingHttpResponse(result.chunks, result.content_type, headers=headers)
+        return attachment(result)
     if isinstance(result, Rows):
         here = request.build_absolute_uri()
         following = replace_query_param(here, "after", result.following) if result.following else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from annotation_app.domain import wording
 from annotation_app.domain.cases import Case
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Answer, EarlierAnswer, ItemEvent, Lease, Study
@@ -48,7 +49,8 @@ def history(study: Study, case: Case) -> list[Entry]:
 def _entries(study: Study, case: Case) -> Iterator[Entry]:
     item, task = case.item, task_of(study)
     for earlier in EarlierAnswer.objects.filter(answer__item=item).select_related("answer__annotator"):
-        said = "; ".join(f"{column} {_plain(value)}" for column, value in earlier.value.items())
+        values = wording.of_cells(task, item.fields, earlier.value, list(earlier.value))
+        said = "; ".join(map(" ".join, zip(earlier.value, values, strict=True)))
         yield Entry(earlier.replaced, earlier.answer.annotator.name, f"corrected their answer, from {said}")
     for lease in item.lease_set.filter(state=Lease.State.SKIPPED).select_related("annotator"):
         yield Entry(lease.started, lease.annotator.name, "skipped it", lease.skip_reason)
@@ -62,7 +64,3 @@ def _entries(study: Study, case: Case) -> Iterator[Entry]:
         shown = task.present(event.before["text"], event.before["fields"]) if "text" in event.before else None
         deed = DEEDS[ItemEvent.Kind(event.kind)]
         yield Entry(event.created, event.by.username, deed, event.note, shown, event.other_id)
-
-
-def _plain(value: Any) -> str:
-    return ", ".join(value) or "(none)" if isinstance(value, list) else str(value)

@@ -12,10 +12,11 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from agreement import reading
+from annotation_app.domain import wording
 from annotation_app.domain.markdown import render
 from annotation_app.domain.reporting import advice, coefficients, first_answers_note, tally
 from annotation_app.views.navigation import navigation
-from proxy_tasks.analysis import counted, decimal
+from proxy_tasks.analysis import counted
 from proxy_tasks.registry import task_types
 
 register = template.Library()
@@ -25,6 +26,7 @@ register.filter(tally)
 register.filter(advice)
 register.filter(first_answers_note)
 register.filter(counted)
+register.filter("cell", wording.of_value)
 register.simple_tag(navigation)
 CONTEXT_CHARACTERS = 200
 SECONDS_IN = {"month": 2_629_800, "day": 86_400, "hour": 3600, "minute": 60}
@@ -44,10 +46,8 @@ def task_title(name: str) -> str:
 def marked(shown: Mapping[str, Any]) -> SafeString:
     """An item's text around its highlights."""
     text, marks = shown["text"], [mark for mark in shown["marks"] if mark["role"] != "span"]
-    edges = sorted({mark[side] for mark in marks for side in ("start", "end")}) or [
-        0,
-        CONTEXT_CHARACTERS // 2,
-    ]
+    edges = sorted({mark[side] for mark in marks for side in ("start", "end")})
+    edges = edges or [0, CONTEXT_CHARACTERS // 2]
     first, last = max(0, edges[0] - CONTEXT_CHARACTERS), min(len(text), edges[-1] + CONTEXT_CHARACTERS)
     pieces: list[str] = ["…"] * (first > 0)
     for start, end in pairwise([first, *edges, last]):
@@ -56,15 +56,6 @@ def marked(shown: Mapping[str, Any]) -> SafeString:
             format_html('<mark class="{}">{}</mark>', role, text[start:end]) if role else text[start:end]
         )
     return format_html_join("", "{}", zip(pieces + ["…"] * (last < len(text)), strict=True))
-
-
-@register.filter
-def cell(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(value) or "(none)"
-    if isinstance(value, float):
-        return decimal(value)
-    return "" if value is None else str(value)
 
 
 @register.filter

@@ -9,14 +9,14 @@ from django.shortcuts import render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from annotation_app.api.errors import refusal
+from annotation_app.api.shapes import Id
 from annotation_app.domain import adjudication, cases
 from annotation_app.domain.ranking import Ranking
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Lease, Results, Study
 from annotation_app.views.access import SignedIn, study_leads
-from proxy_tasks.errors import AnswerError, InputError
-
-Id = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+from proxy_tasks.errors import InputError
 
 
 class Step(msgspec.Struct):
@@ -46,8 +46,8 @@ def step(request: SignedIn, study: Study) -> HttpResponse:
     except ObjectDoesNotExist:
         return JsonResponse({"detail": "The study has no such item."}, status=404)
     except InputError as error:
-        refusal = {"detail": str(error), "field": error.field if isinstance(error, AnswerError) else None}
-        return JsonResponse(refusal, status=409 if isinstance(error, adjudication.Conflict) else 400)
+        body, status = refusal(error)
+        return JsonResponse(body, status=status)
 
 
 def _take(request: SignedIn, study: Study, asked: Step) -> dict[str, Any]:

@@ -4,19 +4,18 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Sum
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from annotation_app.domain import batches, guides, holds, ledger, markets, payments, wages
+from annotation_app.api.attachments import attachment
+from annotation_app.domain import batches, downloads, guides, holds, ledger, markets, payments, wages
 from annotation_app.forms.batches import PlanForm, cents
 from annotation_app.models import Assignment, Batch, Study
 from annotation_app.recruiters import RECRUITERS
 from annotation_app.views.access import SignedIn, study_leads
 from annotation_app.views.feedback import showing_refusal
-from proxy_tasks.corpora.writing import FORMATS, encode_table
 
 MOST_SHOWN = 50
 
@@ -115,13 +114,9 @@ def act(request: SignedIn, study: Study, batch_id: int) -> HttpResponse:
 
 @study_leads
 def download_ledger(request: SignedIn, study: Study, extension: str) -> HttpResponseBase:
-    if (suffix := f".{extension}") not in FORMATS:
-        raise Http404
-    headers = {
-        "Content-Type": FORMATS[suffix],
-        "Content-Disposition": content_disposition_header(True, f"{study.slug}-ledger{suffix}"),
-    }
-    return StreamingHttpResponse(encode_table(suffix, *ledger.export(request.user, study)), headers=headers)
+    with showing_refusal(request):
+        return attachment(downloads.ledger_table(request.user, study, extension))
+    return redirect("batches", study.slug)
 
 
 routes = [

@@ -1,16 +1,13 @@
-from collections.abc import Iterable
-
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.http import content_disposition_header
 
-from annotation_app.domain import exporting
+from annotation_app.api.attachments import attachment
+from annotation_app.domain import downloads, exporting
 from annotation_app.models import Study
 from annotation_app.views.access import SignedIn, study_leads
 from annotation_app.views.feedback import showing_refusal
 
-SECONDS_FOR_WORKER = 10
 FORMAT_NAMES = {".jsonl": "JSON Lines", ".parquet": "Parquet", ".xlsx": "Excel", ".conllulex": "CoNLL-U-Lex"}
 ABOUT = {
     "gold": "Each item's labels and their source. Unresolved items have none.",
@@ -21,11 +18,6 @@ ABOUT = {
 
 def format_name(suffix: str) -> str:
     return FORMAT_NAMES.get(suffix, suffix[1:].upper())
-
-
-def attachment(content: Iterable[bytes], name: str, content_type: str) -> StreamingHttpResponse:
-    headers = {"Content-Type": content_type, "Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(content, headers=headers)
 
 
 @study_leads
@@ -39,14 +31,10 @@ def exports(request: SignedIn, study: Study) -> HttpResponse:
 
 @study_leads
 def download(request: SignedIn, study: Study, what: str, extension: str) -> HttpResponseBase:
-    suffix, formats = f".{extension}", exporting.formats(study, what)
-    if suffix not in formats or what not in exporting.available(study):
+    if f".{extension}" not in exporting.formats(study, what) or what not in exporting.available(study):
         raise Http404
     with showing_refusal(request):
-        exported = exporting.export_file(
-            request.user, study, what, suffix, wait_for_worker=SECONDS_FOR_WORKER
-        )
-        return attachment(exported.content, f"{study.slug}-{what}{suffix}", formats[suffix])
+        return attachment(downloads.export(request.user, study, what, extension))
     return redirect("exports", study.slug)
 
 

@@ -1,5 +1,7 @@
 """Browsing items, one item's page, skipped items, and reviewing candidates."""
 
+from collections import Counter
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,6 +16,7 @@ from annotation_app.domain import (
     item_history,
     item_search,
     proposals,
+    wording,
 )
 from annotation_app.domain.item_search import PAGE, Search
 from annotation_app.domain.ranking import withdrawn_items
@@ -21,20 +24,26 @@ from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Study
 from annotation_app.views.access import SignedIn, study_leads
 from annotation_app.views.feedback import showing_refusal
+from annotation_app.views.parameters import number, numbers
 from proxy_tasks import fixing
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions.choice import Choice
 from proxy_tasks.questions.duration import CLASSES, Duration
+from proxy_tasks.task import Task
 
 LABELS_LISTED = 3
 
 
-def _ids(values: list[str]) -> list[int]:
-    return [int(value) for value in values if value.isdecimal() and len(value) < 19]
-
-
-def _after(request: SignedIn) -> int:
-    return max(_ids(request.GET.getlist("after")), default=0)
+def _labels(task: Task) -> dict[str, str]:
+    """The gold labels that can be searched for, under their wording where that stands for only one."""
+    pairs: dict[tuple[str, str], None] = {}
+    for question in task.questions():
+        if isinstance(question, Choice):
+            pairs |= dict.fromkeys((option.label, option.value) for option in question.offered)
+        elif isinstance(question, Duration):
+            pairs |= dict.fromkeys(zip(CLASSES, CLASSES, strict=True))
+    uses = Counter(word for pair in pairs for word in set(pair))
+    return {label if uses[label] == 1 else value: value for label, value in pairs}
 
 
 @study_leads
@@ -42,14 +51,13 @@ def items(request: SignedIn, study: Study) -> HttpResponse:
     task, specs = task_of(study), task_of(study).gold_specs()
     names = [spec.name for spec in [one for one in specs if one.required] or specs][:LABELS_LISTED]
     words, show, label, sort = (request.GET.get(name, "").strip() for name in ("q", "show", "label", "sort"))
-    search, found = Search(words, show, label, sort, _after(request)), item_search.Found([], 0, None)
+    search, found = (
+        Search(words, show, label, sort, number(request.GET, "after")),
+        item_search.Found([], 0, None),
+    )
+    labels = _labels(task)
     with showing_refusal(request):
-        found = item_search.find(study, search)
-    labels = [
-        q.values if isinstance(q, Choice) else CLASSES
-        for q in task.questions()
-        if isinstance(q, Choice | Duration)
-    ]
+        found = item_search.find(study, search._replace(label=labels.get(label, label)))
     context = {
         "study": study,
         "names": names,
@@ -57,10 +65,14 @@ def items(request: SignedIn, study: Study) -> HttpResponse:
         "is_narrowed": any((words, show, label, sort)),
         "shows": item_search.SHOW,
         "sorts": item_search.SORT,
-        "labels": dict.fromkeys(value for values in labels for value in values),
+        "labels": labels,
         "found": found,
         "rows": [
-            (row, task.present(row.item.text, row.item.fields), [row.gold.get(name) for name in names])
+            (
+                row,
+                task.present(row.item.text, row.item.fields),
+                wording.of_cells(task, row.item.fields, row.gold, names),
+            )
             for row in found.rows
         ],
         "has_items": study.queue.item_count or withdrawn_items(study).exists(),
@@ -73,7 +85,7 @@ def items(request: SignedIn, study: Study) -> HttpResponse:
 
 @study_leads
 def skipped(request: SignedIn, study: Study) -> HttpResponse:
-    page, following = item_search.skipped(study, _after(request))
+    page, following = item_search.skipped(study, number(request.GET, "after"))
     rows = [(row, task_of(study).present(row.item.text, row.item.fields)) for row in page]
     return render(request, "studies/skipped.html", {"study": study, "rows": rows, "following": following})
 
@@ -98,7 +110,7 @@ def item(request: SignedIn, study: Study, item_id: int) -> HttpResponse:
         "answers": [
             (
                 one,
-                [one.value.get(name) for name in columns],
+                wording.of_cells(task, case.item.fields, one.value, columns),
                 item_history.why_not_counted(one),
                 one.id in earlier,
             )
@@ -120,7 +132,7 @@ def change(request: SignedIn, study: Study, item_id: int) -> HttpResponse:
             item_changes.restore(study, by, own.id)
             messages.success(request, "The item is back, and its answers count again.")
         else:
-            adjudication.undo(study, by, own.id, _ids(request.POST.getlist("undo")))
+            adjudication.undo(study, by, own.id, numbers(request.POST.getlist("undo")))
             messages.success(request, "The decision is undone.")
     return redirect("item", study.slug, own.id)
 
@@ -143,7 +155,7 @@ def fix(request: SignedIn, study: Study, item_id: int) -> HttpResponse:
             fixed = item_changes.fix(
                 *(study, request.user, own.id, values["text"], values, sent.get("note", "")),
                 fresh_answers=sent.get("answers") == "fresh",
-                version=max(_ids(sent.getlist("version")), default=-1),
+                version=number(sent, "version", default=-1),
             )
             messages.success(request, "The item is fixed." + " It awaits fresh answers." * (fixed != own))
             return redirect("item", study.slug, fixed.id)
@@ -174,7 +186,7 @@ def review(request: SignedIn, study: Study) -> HttpResponse:
         if "all" in request.POST:
             accepted = proposals.accept_all(study)
         else:
-            shown, ticked = (_ids(request.POST.getlist(name)) for name in ("shown", "keep"))
+            shown, ticked = (numbers(request.POST.getlist(name)) for name in ("shown", "keep"))
             accepted = proposals.decide(
                 study, ticked, [item_id for item_id in shown if item_id not in ticked]
             )

@@ -1,5 +1,7 @@
 """The Models page, and each trained model's report."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -7,15 +9,19 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotation_app.domain import analysis_files, background
+from annotation_app.api.attachments import attachment
+from annotation_app.domain import analysis_files, background, downloads, wording
 from annotation_app.domain.learning import predicting, reports, stored, training
+from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study, TrainedModel
 from annotation_app.views import analysis
 from annotation_app.views.access import SignedIn, study_leads
-from annotation_app.views.exports import attachment, format_name
+from annotation_app.views.exports import format_name
 from annotation_app.views.feedback import showing_refusal
+from annotation_app.views.parameters import number
+from proxy_tasks.analysis import Table, choose
 from proxy_tasks.corpora.writing import FORMATS
-from proxy_tasks.learning.report_page import summary
+from proxy_tasks.learning.report_page import BY_LABEL, CONFUSION, DOUBTS, summary
 
 USES = {kind.name: kind for kind in (background.PREDICT, background.PRIORITIZE)}
 
@@ -38,7 +44,7 @@ def models(request: SignedIn, study: Study) -> HttpResponseBase:
         "offered": [(model, stored.is_installed(model)) for model in offered.values()],
         "usual": offered and stored.choose(study),
         "has_split": "split" in study.item_columns,
-        "usable": [(one, _listed(one)) for one in predicting.usable_by(request.user, study)],
+        "usable": [_listed(one) for one in predicting.usable_by(request.user, study)],
         "predictions": predicting.latest_predictions(study),
         "formats": [(suffix[1:], format_name(suffix)) for suffix in FORMATS],
     }
@@ -67,8 +73,8 @@ def _start(request: SignedIn, study: Study) -> Job:
 @study_leads
 def report(request: SignedIn, study: Study) -> HttpResponseBase:
     parameters = {key: str(request.GET[key]) for key in request.GET if key not in analysis.FILE_PARAMETERS}
-    if (item := parameters.get("item", "")).isdecimal() and len(item) < 19:
-        return redirect("item", study.slug, int(item))
+    if item_id := number(request.GET, "item"):
+        return redirect("item", study.slug, item_id)
     model = stored.find_trained(study, parameters.get("model", ""))
     if not model:
         messages.error(request, "That model has not been trained yet.")
@@ -76,22 +82,39 @@ def report(request: SignedIn, study: Study) -> HttpResponseBase:
     for extension in analysis_files.FORMATS.keys() & request.GET.keys():
         with showing_refusal(request):
             file = reports.download(request.user, model, parameters, str(request.GET[extension]), extension)
-            response = attachment(file.chunks, file.name, file.content_type)
+            response = attachment(file)
             response["Content-Security-Policy"] = analysis.CHART_POLICY
             return response
         return redirect(model)
     page = reports.page(model, parameters)
     if "chart" in request.GET:
         return analysis.chart_picture(page, request.GET["chart"], "phone" in request.GET)
+    tested = stored.report(model)["test"]
+    words = wording.by_column(task_of(study)).get(choose(parameters, "question", "", list(tested)).value, {})
+    page.blocks = [_reworded(block, words) if isinstance(block, Table) else block for block in page.blocks]
     parts = [analysis.as_part(study, page, position, parameters) for position in range(len(page.blocks))]
     return render(request, "studies/model.html", {"study": study, "parts": parts, **_listed(model)})
+
+
+def _reworded(table: Table, words: Mapping[Any, str]) -> Table:
+    """With labels as annotators read them. Its downloads keep the stored values."""
+
+    def reworded(cells: Iterable[Any]) -> list[Any]:
+        return [words.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
+
+    if table.title == CONFUSION:
+        table = replace(table, columns=[table.columns[0], *reworded(table.columns[1:])])
+    return (
+        replace(table, rows=[*map(reworded, table.rows)])
+        if table.title in (BY_LABEL, CONFUSION, DOUBTS)
+        else table
+    )
 
 
 @study_leads
 def predictions(request: SignedIn, study: Study, extension: str) -> HttpResponseBase:
     with showing_refusal(request):
-        content = predicting.export_file(request.user, study, f".{extension}")
-        return attachment(content, f"{study.slug}-model-labelled.{extension}", FORMATS[f".{extension}"])
+        return attachment(downloads.predictions(request.user, study, extension))
     return redirect("models", study.slug)
 
 

@@ -14,6 +14,7 @@ from annotation_app.models import Assignment, Study
 from annotation_app.views.access import SignedIn, study_leads
 from annotation_app.views.batches import batch_of
 from annotation_app.views.feedback import showing_refusal
+from annotation_app.views.parameters import number
 from proxy_tasks.errors import InputError
 
 
@@ -71,8 +72,7 @@ def wage(request: SignedIn, study: Study, batch_id: int) -> HttpResponse:
     with showing_refusal(request):
         target = cents(request.GET.get("target"), "Hourly wage")
         if request.method == "POST":
-            agreed = request.POST.get("cost", "")
-            count = payments.pay_wage(request.user, batch, target, int(agreed) if agreed.isdecimal() else 0)
+            count = payments.pay_wage(request.user, batch, target, number(request.POST, "cost"))
             messages.success(request, f"Bonuses on their way: {count:,}.")
             return redirect(batch)
         bonuses = payments.wage_bonuses(batch, target)

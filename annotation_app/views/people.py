@@ -7,13 +7,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation_app.domain import people, quality
+from annotation_app.domain import people, quality, wording
 from annotation_app.domain.database import published
 from annotation_app.domain.tasks import task_of
 from annotation_app.forms.studies import InviteForm
 from annotation_app.models import Annotator, Study
 from annotation_app.views.access import SignedIn, study_leads
 from annotation_app.views.feedback import showing_refusal
+from annotation_app.views.parameters import number
 
 ANSWERS_SHOWN = 50
 
@@ -30,25 +31,16 @@ def annotators(request: SignedIn, study: Study) -> HttpResponse:
     figures, order = quality.latest(study), request.GET.get("order", "")
     page = Paginator(quality.ranked(study, figures, order), 100).get_page(request.GET.get("page"))
     rows = quality.records(study, list(page), figures)
-    context = {
-        "study": study,
-        "form": form,
-        "page": page,
-        "rows": rows,
-        "order": order,
-        "signs": quality.SIGNS,
-    }
-    return render(request, "people/index.html", context)
+    return render(request, "people/index.html", {"study": study, "form": form, "page": page, "rows": rows})
 
 
 @study_leads
 def person(request: SignedIn, study: Study, annotator_id: int) -> HttpResponse:
     annotator, task = get_object_or_404(published(Annotator, study.id), id=annotator_id), task_of(study)
     (record,) = quality.records(study, [annotator.id], quality.latest(study))
-    before = request.GET.get("before", "")
     answers = annotator.answer_set.filter(epoch__lte=study.queue.epoch).select_related("item").order_by("-id")
-    if before.isdecimal() and len(before) < 19:
-        answers = answers.filter(id__lt=int(before))
+    if before := number(request.GET, "before"):
+        answers = answers.filter(id__lt=before)
     found = list(answers[: ANSWERS_SHOWN + 1])
     columns = [name for name in task.answer_columns if any(name in answer.value for answer in found)]
     context = {
@@ -61,7 +53,7 @@ def person(request: SignedIn, study: Study, annotator_id: int) -> HttpResponse:
             (
                 answer,
                 task.present(answer.item.text, answer.item.fields),
-                [answer.value.get(c) for c in columns],
+                wording.of_cells(task, answer.item.fields, answer.value, columns),
             )
             for answer in found[:ANSWERS_SHOWN]
         ],

@@ -6,13 +6,15 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
+from annotation_app.api.attachments import attachment
 from annotation_app.domain import adjudication, background, releasing
+from annotation_app.domain.analysis_files import File
 from annotation_app.domain.releasing import methods
 from annotation_app.domain.releasing.card import MEANINGS
 from annotation_app.forms.releases import ReleaseForm
 from annotation_app.models import Release, Results, Study
 from annotation_app.views.access import SignedIn, study_leads
-from annotation_app.views.exports import attachment, format_name
+from annotation_app.views.exports import format_name
 from annotation_app.views.feedback import showing_refusal
 from proxy_tasks.corpora.writing import FORMATS
 
@@ -27,9 +29,8 @@ def releases(request: SignedIn, study: Study) -> HttpResponse:
             return redirect("releases", study.slug)
     imported = Results.objects.filter(study=study, report__items_with_imported_gold__gt=0).exists()
     form.fields["credit"].required = imported
-    job = releasing.latest_job(
-        study
-    )  # Read first, so that a finished job is never shown without its release.
+    # Read first, so that a finished job is never shown without its release.
+    job = releasing.latest_job(study)
     working = bool(job and job.state in background.UNFINISHED)
     made = list(study.releases.order_by("-number"))
     context = {
@@ -74,14 +75,15 @@ def release_page(request: SignedIn, study: Study, number: int) -> HttpResponse:
 @study_leads
 def release_file(request: SignedIn, study: Study, number: int, file: str) -> HttpResponseBase:
     release = get_object_or_404(study.releases, number=number)
-    if all(file != one["name"] for one in release.files):
+    sizes = {one["name"]: one["bytes"] for one in release.files}
+    if file not in sizes:
         raise Http404
     with showing_refusal(request):
         bundle = release.files[0]["name"]
         name = file if file == bundle else f"{bundle.removesuffix('.zip')}-{file.replace('/', '-')}"
         content_type = FORMATS.get(PurePosixPath(file).suffix, "application/octet-stream")
-        response = attachment(releasing.download(request.user, release, file), name, content_type)
-        response["Content-Length"] = next(one["bytes"] for one in release.files if one["name"] == file)
+        response = attachment(File(name, content_type, releasing.download(request.user, release, file)))
+        response["Content-Length"] = sizes[file]
         return response
     return redirect(release)
 

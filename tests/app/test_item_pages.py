@@ -6,11 +6,13 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation_app.domain import adjudication, cases, item_changes, item_search, results, studies
 from annotation_app.domain.item_search import Search
+from annotation_app.domain.learning import training
 from annotation_app.models import Item, Queue
 from proxy_tasks.errors import InputError
 from proxy_tasks.fixing import fixed_fields
 from proxy_tasks.registry import configure
 from tests.app.builders import Person, rows
+from tests.app.test_models import taught
 
 ATTACK = "<script>alert(1)</script>"
 
@@ -50,6 +52,37 @@ def test_items_are_searched_filtered_and_sorted(files, lead):
     assert "c" not in keys(study, sort="disagreement") + keys(study) + keys(study, words="sure")
     for query in ("show=x", "q=%00", "after=99999999999999999999", "sort=doubt&after=999999999999999999"):
         assert lead.get(f"/studies/study/items/?{query}").status_code == 200
+
+
+def test_pages_show_labels_as_annotators_read_them_and_find_them_so(files, lead):
+    study = files.study(2, labels=[{"value": "PN", "label": "An <action>"}, "PD"], redundancy=1)
+    person = Person(study)
+    person.next()
+    lease = person.offer["lease"]
+    person.answer("PN")
+    person.answer("PD")
+    results.up_to_date(study)
+    for path in ("items/", f"people/{person.row.id}/"):
+        page = lead.get(f"/studies/study/{path}").text
+        assert "<bdi>An &lt;action&gt;</bdi>" in page and "<bdi>PN<" not in page
+    for label in ("An <action>", "PN"):
+        found = lead.get("/studies/study/items/", {"label": label}).context["found"]
+        assert [row.item.key for row in found.rows] == ["1"]
+    item = address(study.item_set.get(key="1"))
+    assert '<td dir="auto">An &lt;action&gt;</td>' in lead.get(item).text
+    person.post("correct", lease=lease, answer={"label": "PD"})
+    assert "from label An &lt;action&gt;" in lead.get(item).text
+
+
+def test_a_models_page_words_its_labels_and_its_files_keep_their_values(files, lead):
+    training.train_now(
+        taught(files, labels=[{"value": "A", "label": "Fruit"}, "B"]), training.Plan("words", quick=True)
+    )
+    report = "/studies/taught/models/report/?model=words"
+    tables = {part["title"]: part for part in lead.get(report).context["parts"] if "rows" in part}
+    assert {row[0]["text"] for row in tables["By label"]["rows"]} == {"Fruit", "B"}
+    assert {name for name, _ in tables["Confusion matrix"]["columns"]} == {"Gold", "Fruit", "B"}
+    assert b"Fruit" not in b"".join(lead.get(f"{report}&csv=By+label").streaming_content)
 
 
 def test_imported_gold_is_found_by_its_label_and_is_not_queued(files):

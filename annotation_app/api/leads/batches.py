@@ -21,7 +21,7 @@ from annotation_app.api.shapes import (
     one_of,
     page_of,
 )
-from annotation_app.domain import batch_files, batches, holds, ledger, payments, wages
+from annotation_app.domain import batches, downloads, holds, ledger, payments, wages
 from annotation_app.domain.analysis_files import File
 from annotation_app.recruiters import RECRUITERS
 from proxy_tasks.errors import InputError
@@ -181,5 +181,4 @@ def confirm_spending(by: models.User, batch: models.Batch) -> Object:
 @call("GET", "/batch.zip", File)
 def download_batch_template(by: models.User, study: models.Study, query: TemplateOptions) -> File:
     """The study as a template and an input table, for Turkle."""
-    files = batch_files.batch_files(study, batch_files.items_of(study, only_open=query.only_open), by)
-    return File(f"{study.slug}-batch.zip", "application/zip", batch_files.zipped(files))
+    return downloads.batch_template(by, study, only_open=query.only_open)

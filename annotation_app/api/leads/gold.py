@@ -10,10 +10,9 @@ from msgspec import Struct
 from annotation_app import models
 from annotation_app.api.leads.jobs import Job
 from annotation_app.api.leads.payments import Reason
-from annotation_app.api.leads.results import SECONDS_FOR_WORKER
 from annotation_app.api.routing import Topic
 from annotation_app.api.shapes import Given, Object, Page, Paging, Rows, about, page_of, some_of
-from annotation_app.domain import exporting, releasing
+from annotation_app.domain import downloads, exporting, releasing
 from annotation_app.domain.analysis_files import File
 from annotation_app.domain.releasing.options import Options
 from proxy_tasks.corpora.writing import FORMATS
@@ -67,11 +66,7 @@ def list_exports(study: models.Study) -> list[Export]:
 @call("GET", "/exports/<slug:what>.<slug:extension>", File)
 def export(by: models.User, study: models.Study, what: str, extension: str, query: ExportOptions) -> File:
     """An export, such as `gold.jsonl`, that covers every answer so far."""
-    suffix = f".{extension}"
-    exported = exporting.export_file(
-        by, study, what, suffix, with_surplus=query.with_surplus, wait_for_worker=SECONDS_FOR_WORKER
-    )
-    return File(f"{study.slug}-{what}{suffix}", exporting.formats(study, what)[suffix], exported.content)
+    return downloads.export(by, study, what, extension, with_surplus=query.with_surplus)
 
 
 @call("GET", "/releases", Page[Release])

@@ -8,10 +8,9 @@ from annotation_app import models
 from annotation_app.api.leads.jobs import Job
 from annotation_app.api.routing import Topic
 from annotation_app.api.shapes import Form, Given, Object, Upload, about
-from annotation_app.domain import analysis_files, background
+from annotation_app.domain import analysis_files, background, downloads
 from annotation_app.domain.analysis_files import File
 from annotation_app.domain.learning import predicting, reports, stored, training
-from proxy_tasks.corpora.writing import FORMATS
 from proxy_tasks.errors import InputError
 
 call = Topic("Models")
@@ -110,8 +109,7 @@ def download_predictions(
     by: models.User, study: models.Study, extension: str, query: PredictionOptions
 ) -> File:
     """The latest predictions, with the columns of a gold export."""
-    content = predicting.export_file(by, study, f".{extension}", with_certainty=query.with_certainty)
-    return File(f"{study.slug}-model-labelled.{extension}", FORMATS[f".{extension}"], content)
+    return downloads.predictions(by, study, extension, with_certainty=query.with_certainty)
 
 
 @call("POST", "/prioritize", Job, 202)

@@ -20,10 +20,8 @@ from annotation_app.api.shapes import (
     one_of,
     page_of,
 )
-from annotation_app.domain import audit, ledger, payments
+from annotation_app.domain import audit, downloads, ledger, payments
 from annotation_app.domain.analysis_files import File
-from proxy_tasks.corpora.writing import FORMATS, encode_table
-from proxy_tasks.errors import InputError
 
 call = Topic("Pay")
 ASSIGNMENT = f"{BATCH}/assignments/<int:assignment_id>"
@@ -202,8 +200,4 @@ def list_ledger(by: models.User, study: models.Study, query: Paging) -> Rows:
 @call("GET", "/ledger.<slug:extension>", File)
 def download_ledger(by: models.User, study: models.Study, extension: str) -> File:
     """The ledger as a table for accountants, with amounts as decimal text."""
-    if (suffix := f".{extension}") not in FORMATS:
-        raise InputError(f"The file's name should end in {', '.join(FORMATS)}.")
-    return File(
-        f"{study.slug}-ledger{suffix}", FORMATS[suffix], encode_table(suffix, *ledger.export(by, study))
-    )
+    return downloads.ledger_table(by, study, extension)

@@ -8,11 +8,11 @@ from rest_framework.exceptions import NotFound
 from annotation_app import models
 from annotation_app.api.routing import Topic
 from annotation_app.api.shapes import Object, about
-from annotation_app.domain import analysis, analysis_files, batches, next_steps, pace, results
+from annotation_app.domain import analysis, analysis_files, overview, results
 from annotation_app.domain.analysis_files import File
+from annotation_app.domain.downloads import SECONDS_FOR_WORKER
 
 call = Topic("Results")
-SECONDS_FOR_WORKER = 10
 Report = Annotated[Object, about("As `sluice report --json` prints it.")]
 
 
@@ -56,14 +56,9 @@ def _plain(block: Any) -> Object:
 @call("GET", "/overview", Overview)
 def get_overview(study: models.Study) -> Object:
     """How far along a study is, and what to do next. It never waits for fresh results."""
-    latest = models.Results.objects.defer("scores", "details").filter(study=study).first()
-    report, lately = results.report(study, latest) if latest else None, pace.of_study(study)
-    return {
-        "report": report,
-        "stale": not latest or latest.revision < study.queue.revision,
-        "pace": lately and lately._asdict(),
-        "steps": [step._asdict() for step in next_steps.of_study(study, report, batches.outlook(study))],
-    }
+    found = overview.of_study(study)
+    steps = [step._asdict() for step in found.steps]
+    return found._asdict() | {"pace": found.pace and found.pace._asdict(), "steps": steps}
 
 
 @call("GET", "/report", Report)
