@@ -1,13 +1,18 @@
 """What Sluice needs of a marketplace. Money is in whole cents or pence, and nothing here touches the ORM."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple
+from urllib.parse import urlsplit
 
 import msgspec
 
 from proxy_tasks.errors import InputError
+
+OURS = "sluice-"
+"""How the reference of every listing starts."""
 
 
 class MarketError(InputError):
@@ -62,6 +67,10 @@ class Terms:
     """For someone who leaves without having done any work."""
     options: Any
 
+    def is_linked_from(self, text: str) -> bool:
+        """By the path, which holds the batch's key: the site may have moved."""
+        return urlsplit(self.entry_url).path in text
+
 
 class Account(NamedTuple):
     balance: int
@@ -104,6 +113,18 @@ class Ticket(NamedTuple):
 
     id: str
     cost: int
+
+
+class Listed(NamedTuple):
+    id: str
+    reference: str
+    places: int
+
+
+class PaidBonus(NamedTuple):
+    amount: int
+    reference: str
+    """Empty where the record does not say."""
 
 
 class Recruiter:
@@ -161,6 +182,10 @@ class Marketplace(Recruiter):
     """Whether a bonus can be sent for an assignment that was never submitted."""
     least_hourly_pay: ClassVar[dict[str, int]] = {}
     """By currency."""
+    names_bonuses: ClassVar[bool] = False
+    """Whether a bonus that Sluice sent is on record with its reference."""
+    record_delay: ClassVar[timedelta]
+    """How long a payment may take to show."""
 
     @property
     def endpoint(self) -> str:
@@ -183,6 +208,10 @@ class Marketplace(Recruiter):
 
     def find(self, terms: Terms, reference: str) -> str | None:
         """The listing that an earlier `create` made, if it did."""
+        raise NotImplementedError
+
+    def listings(self, terms: Terms, of_others: Collection[str]) -> list[Listed]:
+        """All that lead to this batch, oldest first. References `of_others` need no second look."""
         raise NotImplementedError
 
     def create(self, terms: Terms, reference: str, places: int) -> str:
@@ -212,6 +241,10 @@ class Marketplace(Recruiter):
 
     def count_bonuses(self, payment: Payment) -> int:
         """How many of the bonuses on the service's record could be this one."""
+        raise NotImplementedError
+
+    def bonuses(self, assignment: str, worker: str) -> list[PaidBonus]:
+        """All on the service's record, whoever sent them."""
         raise NotImplementedError
 
     def block(self, worker: str, reason: str) -> None:

@@ -1,7 +1,8 @@
 """Prolific, by polling alone. A listing is a study, and an assignment is a submission."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 from urllib.parse import urlencode
@@ -9,11 +10,14 @@ from urllib.parse import urlencode
 import msgspec
 
 from annotation_app.recruiters.base import (
+    OURS,
     Account,
     Arrival,
     Busy,
+    Listed,
     Marketplace,
     Offering,
+    PaidBonus,
     Payment,
     Refused,
     Report,
@@ -78,6 +82,10 @@ class Study(Record):
     total_available_places: float
 
 
+class AddressedStudy(Study):
+    external_study_url: str = ""
+
+
 class ListedSubmission(Record):
     participant_id: str
     status: str
@@ -108,6 +116,7 @@ class Prolific(Marketplace):
     shortest_rejection = 100
     pays_lapsed = True
     least_hourly_pay = {"GBP": 600, "USD": 800}
+    record_delay = timedelta(minutes=30)
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         super().__init__(environment)
@@ -186,9 +195,21 @@ class Prolific(Marketplace):
         return math.ceil(total / PLACES_PRICED)
 
     def find(self, terms: Terms, reference: str) -> str | None:
+        return next((one.id for one in self._studies() if one.internal_name == reference), None)
+
+    def listings(self, terms: Terms, of_others: Collection[str]) -> list[Listed]:
+        found = []
+        for one in self._studies():
+            if (reference := one.internal_name or "").startswith(OURS) and reference not in of_others:
+                study = self._api.read(f"/studies/{checked_id(one.id)}/", AddressedStudy)
+                if terms.is_linked_from(study.external_study_url):
+                    found.append(Listed(study.id, reference, int(study.total_available_places)))
+        return found
+
+    def _studies(self) -> list[ListedStudy]:
+        """The project's, oldest first."""
         path = f"/projects/{self._api.project}/studies/"
-        newest_first = self._api.read_all(path, ListedStudy, ordering="-date_created")
-        return next((one.id for one in reversed(newest_first) if one.internal_name == reference), None)
+        return self._api.read_all(path, ListedStudy, ordering="-date_created")[::-1]
 
     def create(self, terms: Terms, reference: str, places: int) -> str:
         return self._api.write("/studies/", Record, draft(self._api, terms, reference, places)).id
@@ -302,3 +323,6 @@ class Prolific(Marketplace):
         """Prolific records only amounts, and minutes late: a count of 0 never proves that none was sent."""
         paid = self._submission(payment.assignment).bonus_payments or []
         return paid.count(Decimal(payment.amount))
+
+    def bonuses(self, assignment: str, worker: str) -> list[PaidBonus]:
+        return [PaidBonus(int(amount), "") for amount in self._submission(assignment).bonus_payments or []]
