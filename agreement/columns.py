@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from decimal import Decimal
+from itertools import chain, repeat
 from numbers import Real
 from typing import Any
 
@@ -67,12 +68,14 @@ def _encode_objects(column: Column) -> tuple[NDArray[Any], Ints]:
     kinds = set(map(type, place))
     if kinds in ({str}, {int}):
         known = sorted(place)
+    elif kinds == {frozenset} and set(map(type, chain.from_iterable(place))) <= {str}:
+        known = sorted(place, key=lambda members: "|".join(sorted(members)))  # As below, but quicker.
     else:
         known = sorted((as_label(value) for value in place if not is_missing(value)), key=sort_key)
         _refuse_twins(known)
     place.update(zip(known, range(len(known)), strict=True))
     # pandas hands out a new NaN object each time it is read, and no two of them are equal.
-    codes = np.fromiter((place.get(value, MISSING) for value in column), np.int64, len(column))
+    codes = np.fromiter(map(place.get, column, repeat(MISSING)), np.int64, len(column))
     return np.fromiter(known, object, len(known)), codes
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from agreement.bootstrap import RESAMPLES, Bootstrap, estimate
 from agreement.coefficient import ONE_CATEGORY, Coefficient, no_chance_model, nothing_to_compare
 from agreement.distances import Nominal
-from agreement.grouping import Cells, Floats, Ints, share, spans
-from agreement.ratings import Ratings, as_set
+from agreement.grouping import Cells, Floats, Ints, share
+from agreement.ratings import Ratings
 
 MOST_LABELS_LISTED = 500
 
@@ -69,7 +69,7 @@ def _measure(
 
 def per_label(ratings: Ratings, *, resamples: int = RESAMPLES, seed: int = 0) -> dict[Any, LabelAgreement]:
     """Fleiss' κ of each label against the rest; for label sets, of each member being chosen or not."""
-    votes = _member_votes(ratings)
+    votes = ratings.member_votes()
     counts = np.bincount(votes.label, votes.count, len(ratings.members)).astype(np.int64)
     listed = most_used(counts)
     if reason := nothing_to_compare(ratings):
@@ -103,16 +103,3 @@ def _against_the_rest(votes: Cells, answers: Floats, listed: Ints, bootstrap: Bo
         estimate(values) if np.isfinite(values[0]) else always if use else never
         for values, use in zip(kappas.T, used[0], strict=True)
     ]
-
-
-def _member_votes(ratings: Ratings) -> Cells:
-    votes = ratings.votes
-    if not ratings.holds_sets:
-        return votes
-    place = {member: index for index, member in enumerate(ratings.members)}
-    sets = [as_set(label) for label in ratings.labels]
-    members = np.array([place[member] for chosen in sets for member in chosen], np.int64)
-    sizes = np.array([len(chosen) for chosen in sets])
-    times = sizes[votes.label]
-    member = members[spans((np.cumsum(sizes) - sizes)[votes.label], times)]
-    return Cells.tally(np.repeat(votes.group, times), member, np.repeat(votes.count, times))[0]

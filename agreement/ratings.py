@@ -20,7 +20,7 @@ from agreement.columns import (
     sort_key,
 )
 from agreement.errors import DataError
-from agreement.grouping import Bools, Cells, Ints, compact
+from agreement.grouping import Bools, Cells, Ints, compact, spans
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -132,7 +132,19 @@ class Ratings:
             return self.order
         if not self.holds_sets:
             return self.labels
-        return sorted({member for label in self.labels for member in as_set(label)}, key=sort_key)
+        return sorted(frozenset().union(*self.labels), key=sort_key)
+
+    def member_votes(self) -> Cells:
+        """How often each item got each of `members`."""
+        votes = self.votes
+        if not self.holds_sets:
+            return votes
+        place = {member: index for index, member in enumerate(self.members)}
+        members = np.array([place[member] for chosen in self.labels for member in chosen], np.int64)
+        sizes = np.array([len(chosen) for chosen in self.labels])
+        times = sizes[votes.label]
+        member = members[spans((np.cumsum(sizes) - sizes)[votes.label], times)]
+        return Cells.tally(np.repeat(votes.group, times), member, np.repeat(votes.count, times))[0]
 
     def _in_order(self, order: list[Any]) -> "Ratings":
         place = {label: index for index, label in enumerate(order)}

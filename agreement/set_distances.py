@@ -1,8 +1,9 @@
 """Distances between sets of labels, and between labels in a hierarchy."""
 
+from collections import Counter
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import chain
 from math import comb
 from typing import Any
 
@@ -11,40 +12,62 @@ import numpy as np
 from agreement.columns import is_missing, label_name
 from agreement.distances import Distance
 from agreement.errors import DataError
-from agreement.grouping import Cells, Floats, Ints, share, totals
+from agreement.grouping import Cells, Floats, Ints, compact, share, spans, totals
 from agreement.ratings import as_set
 
 # Each label's parent. A label at the top has None or NaN, or no entry.
 Hierarchy = Mapping[Any, Any]
 
 # Listing one subset takes about as long as comparing this many pairs of sets.
-PAIRS_FOR_A_SUBSET = 50
+PAIRS_FOR_A_SUBSET = 10
+MASKED_MEMBERS = 256
 
 
 class _Sets:
-    """Sets as bit masks, 64 members to a word, for counting what two of them share."""
+    """Sets in arrays, for counting what two of them share. Members are numbered from the commonest.
+
+    The first are bits in masks, 64 to a word. Typed answers have too many others for that, so those are
+    looked up. `members` has each set's numbers in order, from its `start`.
+    """
 
     def __init__(self, sets: list[frozenset[Any]]) -> None:
-        bit: dict[Any, int] = {}
-        masks = [sum(1 << bit.setdefault(member, len(bit)) for member in members) for members in sets]
-        width = len(bit) // 64 + 1
-        packed = b"".join(mask.to_bytes(8 * width, "little") for mask in masks)
-        self.words = np.frombuffer(packed, np.uint64).reshape(len(sets), width).T.copy()
-        self.size = np.array([len(members) for members in sets], np.int32)
+        number = {member: place for place, (member, _) in enumerate(Counter(chain(*sets)).most_common())}
+        self.width = len(number) + 1
+        self.size = np.fromiter(map(len, sets), np.int32, len(sets))
+        self.start = np.cumsum(self.size) - self.size
+        owner = np.repeat(np.arange(len(sets)), self.size)
+        keys = np.sort(owner * self.width + np.fromiter(map(number.get, chain(*sets)), np.int64, owner.size))
+        self.members = keys % self.width
+        masked = self.members < MASKED_MEMBERS
+        word, bit = np.divmod(self.members[masked], 64)
+        self._words = np.zeros((word.max(initial=0) + 1, len(sets)), np.uint64)
+        np.bitwise_or.at(self._words, (word, owner[masked]), np.uint64(1) << bit.astype(np.uint64))
+        self._rare_keys, self._rare = keys[~masked], np.bincount(owner[~masked], minlength=len(sets))
 
     def shared(self, first: Ints, second: Ints) -> Ints:
         common = np.zeros(np.broadcast(first, second).shape, np.int32)
-        for word in self.words:
+        for word in self._words:
             common += np.bitwise_count(word[first] & word[second])
+        if self._rare_keys.size:
+            both = (self._rare[first] > 0) & (self._rare[second] > 0)
+            common[both] += self._rare_shared(*(one[both] for one in np.broadcast_arrays(first, second)))
         return common
+
+    def _rare_shared(self, first: Ints, second: Ints) -> Ints:
+        rare, keys = self._rare[first], self._rare_keys
+        pair = np.repeat(np.arange(first.size), rare)
+        wanted = (
+            second[pair] * self.width + self.members[spans(self.start[first] + self.size[first] - rare, rare)]
+        )
+        found = keys[np.minimum(np.searchsorted(keys, wanted), keys.size - 1)] == wanted
+        return np.bincount(pair[found], minlength=first.size)
 
 
 class Masi(Distance):
     """Passonneau 2006: 1 − Jaccard × (1 if equal, 2/3 if one holds the other, 1/3 if they only meet)."""
 
     def __init__(self, labels: list[Any]) -> None:
-        self.members = [as_set(label) for label in labels]
-        sets = self.sets = _Sets(self.members)
+        sets = self.sets = _Sets([as_set(label) for label in labels])
         super().__init__(lambda a, b: 1 - _likeness(sets.size[a], sets.size[b], sets.shared(a, b)))
 
     def to_group(self, cells: Cells) -> Floats:
@@ -59,23 +82,24 @@ class Masi(Distance):
         Two sets with c common members have C(c, j) common subsets of size j. By Newton's series their
         likeness is Σ_j C(c, j) Δʲ, with Δʲ its j-th difference in c. So each common subset adds its Δʲ.
         """
-        number: dict[frozenset[Any], int] = {}
-        owner, subset = [], []
-        for cell, label in enumerate(cells.label.tolist()):
-            members = self.members[label]
-            for j in range(len(members) + 1):
-                subset += [number.setdefault(frozenset(s), len(number)) for s in combinations(members, j)]
-            owner += [cell] * 2 ** len(members)
-        owners, subsets = np.array(owner), np.array(subset)
-        size, subset_size = self.sets.size[cells.label][owners], np.array([len(s) for s in number])[subsets]
-        steps = np.arange(size.max() + 1)
+        sets, size = self.sets, self.sets.size[cells.label]
+        end, steps = sets.start[cells.label] + size, np.arange(size.max() + 1)
         differencing = np.array([[(-1.0) ** (j - c) * comb(j, c) for j in steps] for c in steps])
-        likeness = np.zeros(subsets.size)
-        for other_size in steps:
-            holders = totals(subsets, cells.count[owners] * (size == other_size))
-            differences = _likeness(steps[:, None], other_size, steps) @ differencing
-            likeness += holders[subsets] * differences[size, subset_size]
-        return totals(owners, likeness)
+        differences = _likeness(steps[:, None, None], steps[:, None], steps) @ differencing
+        likeness = cells.count.copy()  # To itself.
+        # A row for each set and each of its subsets of size j, with the first member that could be added.
+        owner, subset, onward = np.arange(size.size), np.zeros(size.size, np.int64), end - size
+        for j in steps:
+            for other_size in np.flatnonzero(np.bincount(size[owner])):
+                own = cells.count[owner] * (size[owner] == other_size)
+                others = totals(subset, own)[subset] - own
+                likeness += totals(owner, others * differences[size[owner], other_size, j], size.size)
+            # A subset that only one set has cannot grow into a common one.
+            growth = (end[owner] - onward) * (np.bincount(subset)[subset] > 1)
+            added = spans(onward, growth)
+            subset = compact(np.repeat(subset, growth) * sets.width + sets.members[added])[1]
+            owner, onward = np.repeat(owner, growth), added + 1
+        return likeness
 
 
 def _likeness(first_size: Ints, second_size: Ints, common: Ints) -> Floats:

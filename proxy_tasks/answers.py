@@ -1,12 +1,16 @@
 """A study's answers in columns, and what a question makes of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from agreement import Ratings
+from agreement.grouping import compact
 
 SOURCES = ("unresolved", "aggregated", "unanimous", "adjudicated", "imported")
 """Where a label came from, weakest first."""
@@ -20,16 +24,28 @@ class Answers:
     items: NDArray[np.int64]
     annotators: NDArray[np.int64]
     columns: dict[str, list[Any]]
+    """Cells that are lists may be shared among answers, so they must not be changed."""
+    _kept: dict[tuple[str, str], Any] = field(default_factory=dict, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.items)
 
     def to(self, columns: Sequence[str]) -> "Answers":
         """The answers to one question, which are those that fill its first column."""
+        if None not in self.columns[columns[0]]:
+            return self
         given = [value is not None for value in self.columns[columns[0]]]
         mask = np.array(given, dtype=bool)
-        kept = {name: list(compress(self.columns[name], given)) for name in columns}
-        return Answers(self.items[mask], self.annotators[mask], kept)
+        kept = {name: list(compress(self.columns[name], given)) for name in columns if name in self.columns}
+        shared = self._kept.setdefault(("to", columns[0]), {})
+        return Answers(self.items[mask], self.annotators[mask], kept, shared)
+
+    def ratings_once(self, name: str, settings: str, build: Callable[["Answers"], Ratings]) -> Ratings:
+        """A question's ratings, built again only for other settings."""
+        kept = self._kept.get(("ratings", name))
+        if not kept or kept[0] != settings:
+            kept = self._kept["ratings", name] = settings, build(self)
+        return replace(kept[1])  # A copy, so that the tables which it caches are freed with it.
 
     def first(self, count: int) -> "Answers":
         """Each item's first answers, up to `count` of them."""
@@ -38,7 +54,8 @@ class Answers:
         kept[order] = (
             np.arange(len(self)) - np.repeat(np.cumsum(groups.sizes) - groups.sizes, groups.sizes) < count
         )
-        columns = {name: list(compress(column, kept)) for name, column in self.columns.items()}
+        listed = kept.tolist()
+        columns = {name: list(compress(column, listed)) for name, column in self.columns.items()}
         return Answers(self.items[kept], self.annotators[kept], columns)
 
     def values_by_item(self, column: str) -> dict[int, list[Any]]:
@@ -49,7 +66,12 @@ class Answers:
         return found
 
     def by_item(self) -> "ItemGroups":
-        return ItemGroups(*np.unique(self.items, return_inverse=True, return_counts=True))
+        return self._groups
+
+    @cached_property
+    def _groups(self) -> "ItemGroups":
+        items, index = compact(self.items)
+        return ItemGroups(items.astype(np.int64), index.astype(np.intp, copy=False), np.bincount(index))
 
 
 @dataclass(frozen=True)
@@ -79,8 +101,9 @@ class ItemGroups:
         return np.bincount(item[votes == most[item]]) > 1
 
     def all_alike(self, values: NDArray[Any]) -> NDArray[np.bool_]:
-        least, greatest = self.ranked(values, 0, self.sizes - 1)
-        return np.asarray(least == greatest)
+        one = np.empty(len(self.items), values.dtype)
+        one[self.index] = values
+        return np.bincount(self.index[values != one[self.index]], minlength=len(one)) == 0
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,8 @@ def disagreement(question: Question, given: Answers, items: NDArray[np.int64]) -
         found[np.searchsorted(items, groups.items)] = 2 * deviation / (question.maximum - question.minimum)
         return found
     ratings = question.ratings(given)
-    cells, votes = np.unique(ratings.item * len(ratings.labels) + ratings.label, return_counts=True)
-    alike = np.bincount(cells // len(ratings.labels), votes * (votes - 1))
-    sizes = np.bincount(ratings.item)
+    votes = ratings.votes
+    alike, sizes = votes.total(votes.count * (votes.count - 1)), votes.size
     pairs = sizes * (sizes - 1)
     found[np.searchsorted(items, ratings.items.astype(np.int64))] = (pairs - alike) / np.maximum(pairs, 1)
     return found

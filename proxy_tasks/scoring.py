@@ -68,11 +68,16 @@ def _gold_arrays(name: str, gold: Gold, items: NDArray[np.int64]) -> tuple[dict[
     """The gold's columns laid out over all answered items, and how many labels came from each source."""
     arrays = {column: pa.array(values) for column, values in gold.columns.items()}
     is_open = gold.is_open(name)
-    cases = [is_open, np.broadcast_to(gold.adjudicated, is_open.shape), gold.unanimous]
-    source = np.select(cases, [UNRESOLVED, ADJUDICATED, UNANIMOUS], AGGREGATED)
-    arrays[f"{name}_source"] = pa.array(source)
+    sources = UNANIMOUS, AGGREGATED, ADJUDICATED, UNRESOLVED
+    cases = {
+        UNRESOLVED: is_open,
+        ADJUDICATED: np.broadcast_to(gold.adjudicated, is_open.shape),
+        UNANIMOUS: gold.unanimous,
+    }
+    source = np.select([*cases.values()], [*map(sources.index, cases)], sources.index(AGGREGATED))
+    arrays[f"{name}_source"] = pa.array(sources).take(source)
     rows = pa.array(np.searchsorted(gold.items, items), mask=~np.isin(items, gold.items))
-    counts = {one: int((source == one).sum()) for one in (UNANIMOUS, AGGREGATED, ADJUDICATED, UNRESOLVED)}
+    counts = dict(zip(sources, np.bincount(source, minlength=len(sources)).tolist(), strict=True))
     return {column: array.take(rows) for column, array in arrays.items()}, counts
 
 

@@ -1,6 +1,7 @@
 """Stored answers: reading them in bulk, and changing one without losing what it said."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from operator import attrgetter
 from sys import intern
 from typing import Any
 
@@ -46,15 +47,33 @@ def counted(study: Study) -> Answers:
 def timed(study: Study) -> tuple[Answers, NDArray[np.float64]]:
     """The answers that count, oldest first, and the seconds that each took, or NaN."""
     items, annotators, seconds = [np.empty(0, np.int64)], [np.empty(0, np.int64)], [np.empty(0)]
-    columns: dict[str, list[Any]] = {name: [] for name in task_of(study).answer_columns}
-    for item_ids, annotator_ids, values, times in batches(stored(study), "seconds"):
+    names = [name for question in task_of(study).recorded for name in question.scored_columns]
+    fields = {f"field{number}": name for number, name in enumerate(names)}
+    row = msgspec.defstruct("Row", [(field, Any, None) for field in fields], rename=fields, gc=False)
+    decoder = msgspec.json.Decoder(list[row])  # type: ignore[valid-type]
+    columns: dict[str, list[Any]] = {name: [] for name in names}
+    for batch in in_batches(stored(study), "item_id", "annotator_id", as_text("value"), "seconds"):
+        _, item_ids, annotator_ids, texts, times = zip(*batch, strict=True)
         seconds.append(np.array(times, np.float64))
         items.append(np.array(item_ids, np.int64))
         annotators.append(np.array(annotator_ids, np.int64))
-        for name, column in columns.items():
-            cells = [value.get(name) for value in values]
-            column.extend([intern(cell) if type(cell) is str else cell for cell in cells])  # Labels repeat.
+        rows = decoder.decode(f"[{','.join(texts)}]")
+        for field, name in fields.items():
+            columns[name] += _shared(map(attrgetter(field), rows))
     return Answers(np.concatenate(items), np.concatenate(annotators), columns), np.concatenate(seconds)
+
+
+def _shared(cells: Iterable[Any]) -> list[Any]:
+    """Labels repeat, and so do lists of them. Equal ones become one object."""
+    lists: dict[tuple[str, ...], list[str]] = {}
+
+    def share(members: list[Any]) -> list[Any]:
+        try:
+            return lists.get(key := tuple(members)) or lists.setdefault(key, [*map(intern, members)])
+        except TypeError:  # Not all are labels.
+            return members
+
+    return [intern(c) if type(c) is str else share(c) if type(c) is list else c for c in cells]
 
 
 def replace_values(values: Mapping[int, dict[str, Any]]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 from django.db.models import QuerySet
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Cells = dict[str, Any]
+Imported = dict[str, list[int]]
+"""The items that have published gold, for each label."""
 PRECEDENCE = (UNRESOLVED, ADJUDICATED, *(one for one in SOURCES if one not in (UNRESOLVED, ADJUDICATED)))
 """An item's source is the first of these that any of its labels has."""
 
@@ -30,17 +33,14 @@ def active_items(study: Study) -> QuerySet[Item]:
 def item_cells(study: Study, among: Sequence[int] | None = None) -> Iterator[tuple[int, Cells, Cells]]:
     """Each item's database id, its row of an item table, and its imported gold."""
     items = active_items(study) if among is None else by_id(Item, study.id, among)
+    decode = msgspec.json.decode  # A row at a time, since a batch of nested cells keeps the collector busy.
     for batch in in_batches(items, "key", "text", *map(as_text, ("fields", "extra", "gold"))):
-        ids, keys, texts, *documents = zip(*batch, strict=True)
-        for item_id, key, text, fields, extra, gold in zip(
-            ids, keys, texts, *map(decode_all, documents), strict=True
-        ):
-            yield item_id, {"id": key, "text": text, **fields, **extra}, gold
+        for item_id, key, text, fields, extra, gold in batch:
+            yield item_id, {"id": key, "text": text, **decode(fields), **decode(extra)}, decode(gold)
 
 
-def imported_ids(study: Study) -> dict[str, list[int]]:
-    """The items that have published gold, for each label."""
-    found: dict[str, list[int]] = {}
+def imported_ids(study: Study) -> Imported:
+    found: Imported = {}
     for batch in in_batches(active_items(study).exclude(gold={}), as_text("gold")):
         ids, texts = zip(*batch, strict=True)
         for item_id, gold in zip(ids, decode_all(texts), strict=True):

@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from annotation_app.domain import (
 )
 from annotation_app.domain import answers as stored_answers
 from annotation_app.domain.database import published, writing
-from annotation_app.domain.gold import active_items, imported_ids
+from annotation_app.domain.gold import Imported, imported_ids
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Annotator, Answer, Job, Queue, Results, Study
 from proxy_tasks.answers import Answers, Gold
@@ -47,12 +48,13 @@ def refresh(run: background.Run) -> None:
     if _fresh(study, queue.revision):
         return
     answers, seconds = stored_answers.timed(study)
-    scored, concluded = score_study(study, StudyWorkshop(study, run), answers)
+    imported = imported_ids(study)
+    scored, concluded = score_study(study, StudyWorkshop(study, run), answers, imported)
     ratings = {question.name: question.ratings(answers.to(question.columns)) for question in task.questions()}
     annotators = quality.measure(task, ratings, answers, seconds)
     further = adaptive.reopen_unsettled(run, study, ratings, answers)
     report = {
-        **_progress(queue, answers, further),
+        **_progress(queue, answers, further, imported),
         "annotators": len(annotators),
         "suspect_annotators": sum(bool(figures["signs"]) for figures in annotators.values()),
         "simulated_answers": scored.simulated_answers,
@@ -85,22 +87,24 @@ def refresh(run: background.Run) -> None:
                 theirs.mark_changed()
 
 
-def score_study(study: Study, workshop: Workshop, answers: Answers) -> tuple["Scored", dict[str, Gold]]:
+def score_study(
+    study: Study, workshop: Workshop, answers: Answers, imported: Imported | None = None
+) -> tuple["Scored", dict[str, Gold]]:
     """The scores, and the gold that the task concluded by itself."""
     from proxy_tasks.scoring import score
 
     task, first = task_of(study), study.most_answers and study.redundancy
     concluded = task.conclude(workshop, answers) if len(answers) else {}
     simulated = list(published(Annotator, study.id).filter(simulated=True).values_list("id", flat=True))
-    return score(
-        task, answers, simulated, concluded, imported=imported_ids(study), agreement_on=first
-    ), concluded
+    imported = imported_ids(study) if imported is None else imported
+    return score(task, answers, simulated, concluded, imported=imported, agreement_on=first), concluded
 
 
-def _progress(queue: Queue, answers: Answers, further: adaptive.Further) -> dict[str, Any]:
+def _progress(
+    queue: Queue, answers: Answers, further: adaptive.Further, imported: Imported
+) -> dict[str, Any]:
     study, groups = queue.study, answers.by_item()
-    with_gold = active_items(study).exclude(gold={}).values_list("id", flat=True)
-    labelled = np.fromiter(with_gold, np.int64)
+    labelled = np.unique(np.fromiter(chain(*imported.values()), np.int64))
     unlabelled = ~np.isin(groups.items, labelled)
     sizes, further = groups.sizes[unlabelled], further[unlabelled]
     each = study.redundancy + further

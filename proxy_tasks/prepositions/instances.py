@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,7 @@ def context_span(instance: Instance, column: str) -> Span | None:
         return None
 
 
+@lru_cache(maxsize=2**14)
 def fold_words(words: str) -> str:
     return fold(words).replace("’", "'")
 

@@ -85,6 +85,10 @@ class TickedSubstitutes(Substitutes, kw_only=True, tag="substitutes"):
     def columns(self) -> tuple[str, ...]:
         return self.name, f"{self.name}_shown"
 
+    @property
+    def scored_columns(self) -> tuple[str, ...]:
+        return (self.name,)
+
     def clean(self, cells: Mapping[str, Any]) -> dict[str, Any]:
         column = self.columns[1]
         shown = {} if is_blank(cells.get(column)) else {column: parse_cell(cells, column, parse_phrases)}

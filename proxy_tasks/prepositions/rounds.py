@@ -1,17 +1,19 @@
 """A target's way to a label: a first vote, a second with other neighbours, and then an expert."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import count
+from sys import intern
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from proxy_tasks.analysis import counted
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.prepositions.base_task import KNOWN, instance_of
 from proxy_tasks.prepositions.questions import NONE
-from proxy_tasks.prepositions.votes import Outcome, Vote, combine, four_cases, leaders
+from proxy_tasks.prepositions.votes import Outcome, Votes, combine, four_cases, leaders
 from proxy_tasks.workshop import Action, Workshop
 
 FOLLOWS = "second_round_of"
@@ -22,28 +24,24 @@ EXPERTS_TASK = "supersense"
 LEAST_COMBINED_PROBABILITY = 0.5
 
 
-@dataclass
-class Round:
-    cells: dict[str, Any]
-    chosen: list[str | None]
+class Round(msgspec.Struct, gc=False):
+    shown: tuple[str, ...]
+    chosen: tuple[str | None, ...]
     is_complete: bool
-
-    @property
-    def shown(self) -> list[str]:
-        return [neighbor["supersense"] for neighbor in self.cells["neighbors"]]
-
-    @property
-    def winner(self) -> str | None:
-        ahead = leaders(self.chosen)
-        return ahead[0] if len(ahead) == 1 else None
+    winner: str | None
 
 
-@dataclass
-class Target:
+class Target(msgspec.Struct, gc=False):
+    """Without its sentences, since a large study's targets are all held at once."""
+
     item: int
     first: Round
-    second: Round | None
+    has_reserve: bool
+    packed_tagger: bytes
+    """The tagger's probabilities as MessagePack, which takes a fifth of a dictionary's memory."""
+    known: str | None
     expert_label: str | None
+    second: Round | None = None
 
     def outcome(self) -> tuple[str | None, str]:
         """Its label, if it has one, and the stage that gave it or that it waits for."""
@@ -56,42 +54,50 @@ class Target:
             return None, VOTING
         if latest.winner:
             return latest.winner, SECOND
-        return None, NEEDS_SECOND if self.first.cells.get("reserve") and not self.second else NEEDS_EXPERT
+        return None, NEEDS_SECOND if self.has_reserve and not self.second else NEEDS_EXPERT
+
+    @property
+    def tagger(self) -> dict[str, float]:
+        return msgspec.msgpack.decode(self.packed_tagger)
 
     def combined(self) -> tuple[str, float]:
-        votes = [Vote(r.shown, chosen) for r in (self.first, self.second) if r for chosen in r.chosen]
-        return next(iter(combine(self.first.cells.get("tagger", {}), votes).items()))
-
-    def second_round_row(self, taken_ids: set[str]) -> dict[str, Any]:
-        """The neighbours that tied stay on offer, and the next likeliest labels take the other places."""
-        cells, ahead = self.first.cells, leaders(self.first.chosen)
-        tied = {one["supersense"]: one for one in reversed(cells["neighbors"]) if one["supersense"] in ahead}
-        fresh = cells["reserve"][: max(len(cells["neighbors"]) - len(tied), 1)]
-        ids = (f"{cells['id']:.480}#{number}" for number in count(2))
-        follower = {"id": next(one for one in ids if one not in taken_ids), FOLLOWS: cells["id"]}
-        taken_ids.add(follower["id"])
-        return instance_of(cells) | follower | {"neighbors": [*reversed(tied.values()), *fresh]}
+        return combine(
+            self.tagger, [Votes(one.shown, one.chosen) for one in (self.first, self.second) if one]
+        )
 
 
-def targets(workshop: Workshop, answers: Answers) -> Iterator[Target]:
+def targets(workshop: Workshop, answers: Answers) -> list[Target]:
     """The targets that have a vote."""
     lent = answers.values_by_item("supersense")
     experts = workshop.derived(EXPERTS_TASK)
     decided = {row.cells["id"]: row.labels.get("supersense") for row in experts.gold()} if experts else {}
-    firsts, seconds = {}, {}
+    found, seconds = {}, {}
     for item, cells in workshop.items():
-        chosen = [None if label == NONE else label for label in lent.get(item, ())]
-        vote = Round(cells, chosen, len(chosen) >= workshop.redundancy)
         if FOLLOWS in cells:
-            seconds[cells[FOLLOWS]] = vote
-        elif chosen:
-            firsts[item] = vote
-    for item, vote in firsts.items():
-        yield Target(item, vote, seconds.get(vote.cells["id"]), decided.get(vote.cells["id"]))
+            seconds[cells[FOLLOWS]] = _round(cells, lent.pop(item, []), workshop.redundancy)
+        elif item in lent:
+            found[cells["id"]] = Target(
+                item,
+                _round(cells, lent.pop(item), workshop.redundancy),
+                bool(cells.get("reserve")),
+                msgspec.msgpack.encode(cells.get("tagger", {})),
+                intern(cells[KNOWN]) if KNOWN in cells else None,
+                decided.get(cells["id"]),
+            )
+    for key in seconds.keys() & found.keys():
+        found[key].second = seconds[key]
+    return list(found.values())
+
+
+def _round(cells: Mapping[str, Any], lent: list[str], redundancy: int) -> Round:
+    shown = tuple([intern(neighbor["supersense"]) for neighbor in cells["neighbors"]])
+    chosen = tuple([None if label == NONE else label for label in lent])
+    ahead = leaders(chosen)
+    return Round(shown, chosen, len(chosen) >= redundancy, ahead[0] if len(ahead) == 1 else None)
 
 
 def conclude(workshop: Workshop, answers: Answers, *, combined: bool) -> dict[str, Gold]:
-    found = list(targets(workshop, answers))
+    found = targets(workshop, answers)
     if not found:
         return {}
     rows, unanimous = [], []
@@ -99,12 +105,12 @@ def conclude(workshop: Workshop, answers: Answers, *, combined: bool) -> dict[st
         (label, stage), (likeliest, probability) = target.outcome(), target.combined()
         if combined and stage != BY_EXPERT:
             label = likeliest if probability >= LEAST_COMBINED_PROBABILITY else None
-        rows.append((label, stage, likeliest, probability))
+        rows.append((label and intern(label), stage, intern(likeliest), probability))
         unanimous.append(set(target.first.chosen) == {label})
     columns = dict(zip(GOLD_COLUMNS, zip(*rows, strict=True), strict=True))
     stages = columns["supersense_stage"]
     figures = {
-        "stages": {stage: stages.count(stage) for stage in set(stages)},
+        "stages": dict(Counter(stages)),
         "four_cases": [case._asdict() for case in four_cases(_outcomes(found))],
     }
     gold = Gold(
@@ -113,24 +119,33 @@ def conclude(workshop: Workshop, answers: Answers, *, combined: bool) -> dict[st
         np.array(unanimous),
         "votes combined with the tagger" if combined else "the majority's neighbour",
         figures=figures,
-        adjudicated=np.array(stages) == BY_EXPERT,
+        adjudicated=np.array(stages, dtype=object) == BY_EXPERT,
         due=SecondRound.name if NEEDS_SECOND in stages else "",
     )
     return {"supersense": gold}
 
 
 def _outcomes(found: list[Target]) -> Iterator[Outcome]:
-    for first in (target.first for target in found):
-        tagger: Mapping[str, float] = first.cells.get("tagger", {})
-        if first.is_complete and tagger and KNOWN in first.cells:
-            yield Outcome(
-                first.cells[KNOWN], max(sorted(tagger), key=tagger.__getitem__), first.shown, first.chosen
-            )
+    for target in found:
+        if target.first.is_complete and target.known and (tagger := target.tagger):
+            predicted = max(sorted(tagger), key=tagger.__getitem__)
+            yield Outcome(target.known, predicted, target.first.shown, target.first.chosen)
 
 
-def _at_stage(workshop: Workshop, stage: str) -> list[Target]:
+def _at_stage(workshop: Workshop, stage: str) -> dict[int, Target]:
     decided, every = workshop.decided(), targets(workshop, workshop.answers())
-    return [target for target in every if target.outcome()[1] == stage and target.item not in decided]
+    return {one.item: one for one in every if one.outcome()[1] == stage and one.item not in decided}
+
+
+def _second_round_row(cells: Mapping[str, Any], first: Round, taken_ids: set[str]) -> dict[str, Any]:
+    """The neighbours that tied stay on offer, and the next likeliest labels take the other places."""
+    ahead = leaders(first.chosen)
+    tied = {one["supersense"]: one for one in reversed(cells["neighbors"]) if one["supersense"] in ahead}
+    fresh = cells["reserve"][: max(len(cells["neighbors"]) - len(tied), 1)]
+    ids = (f"{cells['id']:.480}#{number}" for number in count(2))
+    follower = {"id": next(one for one in ids if one not in taken_ids), FOLLOWS: cells["id"]}
+    taken_ids.add(follower["id"])
+    return instance_of(cells) | follower | {"neighbors": [*reversed(tied.values()), *fresh]}
 
 
 class SecondRound(Action, kw_only=True):
@@ -139,9 +154,11 @@ class SecondRound(Action, kw_only=True):
     summary = "This happens by itself, whenever a first round ends in a tie or in “None”."
 
     def run(self, workshop: Workshop) -> str:
-        ids = {cells["id"] for _, cells in workshop.items()}
+        waiting, ids = _at_stage(workshop, NEEDS_SECOND), {cells["id"] for _, cells in workshop.items()}
         added = workshop.add_items(
-            target.second_round_row(ids) for target in _at_stage(workshop, NEEDS_SECOND)
+            _second_round_row(cells, waiting[item].first, ids)
+            for item, cells in workshop.items()
+            if item in waiting
         )
         return f"{counted(added, 'target')} went to a second round."
 
@@ -160,5 +177,5 @@ class SendToExperts(Action, kw_only=True):
         if not waiting:
             return "No target awaits an expert."
         experts = workshop.derive(EXPERTS_TASK, "experts", {"redundancy": 1})
-        added = experts.add_items(instance_of(target.first.cells) for target in waiting)
+        added = experts.add_items(instance_of(cells) for item, cells in workshop.items() if item in waiting)
         return f"Sent {counted(added, 'target')} to the experts' study. Invite an expert there."

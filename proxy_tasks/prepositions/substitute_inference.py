@@ -5,13 +5,15 @@ speaks for the labels under which it is likely. That likelihood starts from the 
 itself has in the corpus, and gives way to what people ticked for reference instances as answers come in.
 """
 
+from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from itertools import count
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import log_softmax
 
 from proxy_tasks.errors import InputError
 from proxy_tasks.prepositions.hierarchy import shared_halves
@@ -25,20 +27,21 @@ SHARPNESS = (2.0, 1.0, 3.0, 5.0, 8.0)
 FEWEST_TO_TUNE = 30
 UNINFORMATIVE = 0.5
 """Until answers show otherwise, this share of the ticks is taken to say nothing about the label."""
+ROWS_AT_ONCE = 2000
 _NOTHING_FITS = ""
 
 
 class Inference(NamedTuple):
     labels: list[str]
-    probabilities: np.ndarray
-    """Targets × `labels`."""
+    """Each target's likeliest."""
+    probabilities: list[float]
     accuracy: float | None
     """Over the answered reference instances, each judged without its sentence's labels and answers."""
     reason: str | None
     """Why there is no accuracy."""
 
     def likeliest(self) -> list[tuple[str, float]]:
-        return [(self.labels[row.argmax()], float(row.max())) for row in self.probabilities]
+        return list(zip(self.labels, self.probabilities, strict=True))
 
 
 class _Uses(NamedTuple):
@@ -53,49 +56,113 @@ class _Uses(NamedTuple):
         return _Uses(self.sentence[chosen], self.word[chosen], self.label[chosen], self.shares[chosen])
 
 
-def infer_supersenses(
-    reference: Sequence[tuple[Instance, str]],
-    answered: Sequence[tuple[Instance, str, Distribution]],
-    targets: Sequence[tuple[Instance, Distribution]],
-) -> Inference:
-    """`reference` is the gold corpus, and `answered` the gold instances that have a distribution so far."""
-    labels = sorted({label for _, label in reference} | {label for _, label, _ in answered})
-    if not labels:
-        raise InputError("The reference corpus has no instance with a supersense yet.")
-    everything = [
-        *((instance, label, {}) for instance, label in reference),
-        *((instance, label, shares or {_NOTHING_FITS: 1}) for instance, label, shares in answered),
-        *((instance, "", shares or {_NOTHING_FITS: 1}) for instance, shares in targets),
-    ]
-    uses = _as_arrays(everything, labels)
-    is_gold = uses.label >= 0
-    folds = folds_of(uses.sentence, uses.sentence[is_gold])
-    is_judged = np.arange(len(everything)) >= len(reference)
-    judged, judged_folds = uses.rows(is_judged), folds[is_judged]
-    prior, evidence = np.zeros((2, len(judged.label), len(labels)), np.float32)
-    for fold in np.unique(judged_folds):
-        known = is_gold & (folds != fold)
-        counts = _Counts(uses.rows(known & ~is_judged), uses.rows(known & is_judged), labels)
-        for word in np.unique(judged.word[judged_folds == fold]):
-            rows = np.flatnonzero((judged_folds == fold) & (judged.word == word))
-            prior[rows], evidence[rows] = counts.weigh(word, judged.shares[rows])
+class Evidence:
+    """Takes instances one by one, and keeps only numbers, so that a large study's need not all be held."""
 
-    truth, n = judged.label[: len(answered)], len(answered)
-    fits = np.array(
-        [log_softmax(prior[:n] + s * evidence[:n], axis=1)[np.arange(n), truth] for s in SHARPNESS]
-    )
-    sharpness = np.full(len(prior), SHARPNESS[0], np.float32)
-    for fold in np.unique(judged_folds):
-        others = fits[:, judged_folds[:n] != fold]
-        if others.shape[1] >= FEWEST_TO_TUNE:
-            sharpness[judged_folds == fold] = SHARPNESS[others.sum(axis=1).argmax()]
-    probabilities = np.exp(log_softmax(prior + sharpness[:, None] * evidence, axis=1))
-    if n < FEWEST_TO_VALIDATE:
-        reason = f"It takes {FEWEST_TO_VALIDATE} answered reference instances, and so far there are {n}."
-        return Inference(labels, probabilities[n:], None, reason)
-    return Inference(
-        labels, probabilities[n:], float(np.mean(probabilities[:n].argmax(axis=1) == truth)), None
-    )
+    def __init__(self, reference: Iterable[tuple[Instance, str]]) -> None:
+        """`reference` is the gold corpus."""
+        self._words: dict[str, int] = defaultdict(count().__next__)
+        self._sentence, self._word, self._substitute, self._ends = (array("q") for _ in range(4))
+        self._ticks, self._is_target = array("d"), array("b")
+        self._label: list[str] = []
+        for instance, label in reference:
+            self._append(instance, {}, label, is_target=False)
+        self._in_corpus = len(self._label)
+
+    def add(self, instance: Instance, ticks: Distribution, known: str = "", *, is_target: bool) -> None:
+        """An answered instance, with counts or shares. A `known` label teaches only about other sentences."""
+        self._append(instance, ticks or {_NOTHING_FITS: 1}, known, is_target=is_target)
+
+    def _append(self, instance: Instance, ticks: Distribution, label: str, *, is_target: bool) -> None:
+        self._sentence.append(sentence_key(instance))
+        self._word.append(self._words[family(preposition(instance))])
+        self._label.append(intern(label))
+        self._is_target.append(is_target)
+        self._substitute.extend([self._words[family(substitute)] for substitute in ticks])
+        self._ticks.extend(ticks.values())
+        self._ends.append(len(self._ticks))
+
+    def infer(self) -> Inference:
+        labels = sorted(set(self._label) - {""})
+        if not labels:
+            raise InputError("The reference corpus has no instance with a supersense yet.")
+        uses = self._uses(labels)
+        folds = folds_of(uses.sentence, uses.sentence[uses.label >= 0])
+        is_judged = np.arange(len(folds)) >= self._in_corpus
+        guess, probability, fit = _judge(uses, folds, is_judged, labels)
+        answered, chosen = is_judged & (uses.label >= 0), np.zeros(len(folds), np.intp)
+        for fold in np.unique(folds):
+            others = fit[answered & (folds != fold)]
+            if len(others) >= FEWEST_TO_TUNE:
+                chosen[folds == fold] = others.sum(axis=0, dtype=float).argmax()
+        guess, probability = (table[np.arange(len(folds)), chosen] for table in (guess, probability))
+        is_target, n = np.array(self._is_target, bool), int(answered.sum())
+        found = [labels[at] for at in guess[is_target].tolist()], probability[is_target].tolist()
+        if n < FEWEST_TO_VALIDATE:
+            reason = f"It takes {FEWEST_TO_VALIDATE} answered reference instances, and so far there are {n}."
+            return Inference(*found, None, reason)
+        return Inference(*found, float(np.mean((guess == uses.label)[answered])), None)
+
+    def _uses(self, labels: list[str]) -> _Uses:
+        number = {label: place for place, label in enumerate(labels)}
+        starts, ticks = np.append(0, self._ends), np.asarray(self._ticks)
+        row = np.repeat(np.arange(len(self._label)), np.diff(starts))
+        total = np.bincount(row, ticks)[row]
+        shares = ticks / np.where(total > 0, total, 1), np.asarray(self._substitute), starts
+        return _Uses(
+            np.asarray(self._sentence),
+            np.asarray(self._word),
+            np.array([number.get(label, -1) for label in self._label]),
+            sparse.csr_matrix(shares, (len(self._label), len(self._words))),
+        )
+
+
+def infer_supersenses(
+    reference: Iterable[tuple[Instance, str]],
+    answered: Iterable[tuple[Instance, str, Distribution]],
+    targets: Iterable[tuple[Instance, Distribution]],
+) -> Inference:
+    """`answered` are the gold instances that have a distribution so far."""
+    evidence = Evidence(reference)
+    for instance, label, shares in answered:
+        evidence.add(instance, shares, label, is_target=False)
+    for instance, shares in targets:
+        evidence.add(instance, shares, is_target=True)
+    return evidence.infer()
+
+
+def _judge(
+    uses: _Uses, folds: np.ndarray, is_judged: np.ndarray, labels: list[str]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Instances × `SHARPNESS`: the likeliest label, its probability, and the known one's log probability."""
+    guess = np.zeros((len(folds), len(SHARPNESS)), np.int16)
+    probability, fit = np.zeros((2, *guess.shape), np.float32)
+    for rows, prior, likelihood in _weighed(uses, folds, is_judged, labels):
+        each = np.arange(len(rows))
+        for column, sharpness in enumerate(SHARPNESS):
+            log_odds = prior + sharpness * likelihood
+            guess[rows, column] = best = log_odds.argmax(axis=1)
+            log_odds -= log_odds[each, best][:, None]
+            total = np.exp(log_odds).sum(axis=1)
+            probability[rows, column] = 1 / total
+            fit[rows, column] = log_odds[each, uses.label[rows]] - np.log(total)
+    return guess, probability, fit
+
+
+def _weighed(
+    uses: _Uses, folds: np.ndarray, is_judged: np.ndarray, labels: list[str]
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """A few rows at a time, each label's log prior, and the log likelihood of each row's substitutes."""
+    for fold in np.unique(folds[is_judged]):
+        known, in_fold = (uses.label >= 0) & (folds != fold), np.flatnonzero(is_judged & (folds == fold))
+        counts = _Counts(uses.rows(known & ~is_judged), uses.rows(known & is_judged), labels)
+        words = uses.word[in_fold]
+        for word in np.unique(words):
+            rows = in_fold[words == word]
+            prior, columns, by_substitute = counts.weigh(word, np.unique(uses.shares[rows].indices))
+            for some in np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1):
+                likelihood = uses.shares[some][:, columns] @ by_substitute
+                yield some, prior.astype(np.float32), likelihood.astype(np.float32)
 
 
 class _Counts:
@@ -107,10 +174,10 @@ class _Counts:
         self._ticked = self._ticks(answered)
         self._frequency = np.asarray((self._in_corpus + self._ticked).sum(axis=0)).ravel()
 
-    def weigh(self, word: int, shares: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
-        """For instances of one word: each label's log prior, and the log likelihood of their substitutes."""
+    def weigh(self, word: int, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For one word and these substitutes: each label's log prior, the substitutes that are known, and
+        their log likelihoods under each label."""
         # A substitute that neither the corpus nor the answers know says nothing about the label.
-        columns = np.unique(shares.indices)
         columns = columns[self._frequency[columns] > 0]
 
         def narrowed(counts: sparse.csc_matrix) -> np.ndarray:
@@ -139,7 +206,7 @@ class _Counts:
         # A word keeps its few functions across many roles.
         by_function = by_label * (with_word @ self._same_function + 1) / (by_label @ self._same_function + 1)
         prior = _shrunk(with_word, by_function / by_function.sum(), 3)
-        return np.log(prior), shares[:, columns] @ np.log(likelihood[:, :-1]).T
+        return np.log(prior), columns, np.ascontiguousarray(np.log(likelihood[:, :-1]).T)
 
     def _ticks(self, answered: _Uses) -> sparse.csc_matrix:
         return (sparse.eye(len(self._same_role), format="csr")[answered.label].T @ answered.shares).tocsc()
@@ -148,22 +215,3 @@ class _Counts:
 def _shrunk(counts: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
     """Each row as shares, after `strength` further observations that follow the prior."""
     return (counts + strength * prior) / (counts.sum(axis=1, keepdims=True) + strength)
-
-
-def _as_arrays(entries: Sequence[tuple[Instance, str, Distribution]], labels: list[str]) -> _Uses:
-    number: dict[str, int] = defaultdict(lambda: len(number))
-    words = [number[family(preposition(instance))] for instance, _, _ in entries]
-    rows, columns, values = [], [], []
-    for row, (_, _, shares) in enumerate(entries):
-        total = sum(shares.values()) or 1
-        for substitute, share in shares.items():
-            rows.append(row)
-            columns.append(number[family(substitute)])
-            values.append(share / total)
-    label_number = {label: column for column, label in enumerate(labels)}
-    return _Uses(
-        np.array([sentence_key(instance) for instance, _, _ in entries]),
-        np.array(words),
-        np.array([label_number.get(label, -1) for _, label, _ in entries]),
-        sparse.csr_matrix((values, (rows, columns)), (len(entries), len(number)), dtype=float),
-    )

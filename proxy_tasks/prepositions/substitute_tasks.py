@@ -15,7 +15,7 @@ from proxy_tasks.prepositions.instances import cell, fold_words
 from proxy_tasks.prepositions.questions import Substitutes, TickedSubstitutes
 from proxy_tasks.prepositions.reference import gold_corpus
 from proxy_tasks.prepositions.substitute_actions import FROM_REFERENCE, BuildSelection, MixInReference
-from proxy_tasks.prepositions.substitutes import distribution
+from proxy_tasks.prepositions.substitutes import count_ticks
 from proxy_tasks.prepositions.substitutes_page import substitutes_page
 from proxy_tasks.questions import Question
 from proxy_tasks.questions.base import parse_cell
@@ -60,23 +60,28 @@ class SubstituteTask(ProxyTask, kw_only=True):
         return [INFERRED, *(spec._replace(required=False) for spec in super().gold_specs())]
 
     def conclude(self, workshop: Workshop, answers: Answers) -> dict[str, Gold]:
-        from proxy_tasks.prepositions.substitute_inference import infer_supersenses
+        from proxy_tasks.prepositions.substitute_inference import Evidence
 
-        given = answers.values_by_item("substitutes")
-        rows = [(item, cells, distribution(given[item])) for item, cells in workshop.items() if item in given]
-        known = [(cells, cells[KNOWN], shares) for _, cells, shares in rows if KNOWN in cells]
-        targets = [row for row in rows if not self.is_auxiliary(row[1])]
-        corpus = list(zip(*gold_corpus(workshop.reference()), strict=True))
-        if not targets or not (corpus or known):
+        given, corpus = answers.values_by_item("substitutes"), gold_corpus(workshop.reference())
+        evidence, items, known = Evidence(zip(*corpus, strict=True)), [], 0
+        for item, cells in workshop.items():
+            is_target = not self.is_auxiliary(cells)
+            if item in given and (is_target or KNOWN in cells):
+                evidence.add(cells, count_ticks(given.pop(item)), cells.get(KNOWN, ""), is_target=is_target)
+                known += KNOWN in cells
+                if is_target:
+                    items.append(item)
+        if not items or not (corpus.labels or known):
             return {}
-        inference = infer_supersenses(corpus, known, [(cells, shares) for _, cells, shares in targets])
-        likeliest, probability = zip(*inference.likeliest(), strict=True)
+        inference = evidence.infer()
         labels = [label if p >= self.least_probability else None for label, p in inference.likeliest()]
-        columns = dict(zip(INFERRED.gold_columns, (labels, likeliest, probability), strict=True))
-        figures = {"accuracy": inference.accuracy, "accuracy_reason": inference.reason, "known": len(known)}
-        items = np.array([item for item, _, _ in targets])
+        found = labels, inference.labels, inference.probabilities
+        columns = dict(zip(INFERRED.gold_columns, found, strict=True))
+        figures = {"accuracy": inference.accuracy, "accuracy_reason": inference.reason, "known": known}
         method = "naive Bayes over the distribution of substitutes"
-        return {"supersense": Gold(items, columns, np.zeros(len(items), bool), method, figures=figures)}
+        return {
+            "supersense": Gold(np.array(items), columns, np.zeros(len(items), bool), method, figures=figures)
+        }
 
     def analyses(self) -> dict[str, Analysis]:
         return {"substitutes": Analysis("Substitutes", substitutes_page)}

@@ -33,7 +33,7 @@ def pool(
     for instance, substitutes in generated:
         key = pool_key(instance, by)
         original[key] = preposition(instance)
-        written = _distinct(substitutes) - {original[key]}
+        written = _distinct(substitutes).keys() - {original[key]}
         pools[key].update(written)
         overall[original[key]].update(written)
     return {key: _most_frequent(counts, overall[original[key]])[:count] for key, counts in pools.items()}
@@ -41,9 +41,17 @@ def pool(
 
 def distribution(answers: Iterable[Iterable[str]]) -> dict[str, float]:
     """Each substitute's share of an instance's ticks, greatest first. It is empty if nothing fitted."""
-    ticks = Counter(substitute for answer in answers for substitute in _distinct(answer))
-    total = ticks.total()
+    ticks = count_ticks(answers)
+    total = sum(ticks.values())
     return {substitute: ticks[substitute] / total for substitute in _most_frequent(ticks, ticks)}
+
+
+def count_ticks(answers: Iterable[Iterable[str]]) -> dict[str, int]:
+    ticks: dict[str, int] = {}
+    for answer in answers:
+        for substitute in _distinct(answer):
+            ticks[substitute] = ticks.get(substitute, 0) + 1
+    return ticks
 
 
 def mean_distributions(labelled: Iterable[tuple[str, Distribution]]) -> dict[str, dict[str, float]]:
@@ -61,8 +69,9 @@ def mean_distributions(labelled: Iterable[tuple[str, Distribution]]) -> dict[str
     return means
 
 
-def _distinct(substitutes: Iterable[str]) -> set[str]:
-    return set(map(fold_words, substitutes)) - {""}
+def _distinct(substitutes: Iterable[str]) -> dict[str, None]:
+    """In their own order, so that sums over them come out the same in every process."""
+    return dict.fromkeys(filter(None, map(fold_words, substitutes)))
 
 
 def _most_frequent(counts: Mapping[str, float], tie_break: Mapping[str, float]) -> list[str]:

@@ -57,6 +57,11 @@ class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
         return (self.name,)
 
     @property
+    def scored_columns(self) -> tuple[str, ...]:
+        """Those of its columns that scores and results pages read. Exports have them all."""
+        return self.columns
+
+    @property
     def gold_columns(self) -> tuple[str, ...]:
         """The label or score, under the question's name, and then whatever qualifies it."""
         return (self.name,)
@@ -97,6 +102,9 @@ class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
         return ", ".join(wording.get(one) or str(one) for one in values) or "none"
 
     def ratings(self, answers: Answers) -> Ratings:
+        return answers.ratings_once(self.name, repr(self), self.build_ratings)
+
+    def build_ratings(self, answers: Answers) -> Ratings:
         return Ratings.from_columns(answers.items, answers.annotators, answers.columns[self.name])
 
     def agreement(self, answers: Answers) -> dict[str, Any]:

@@ -131,6 +131,6 @@ class Choice(WithOptions, Labelled, kw_only=True, tag="choice"):
     def parse(self, value: Any) -> str:
         return value if isinstance(value, str) and value in self.exact else self.parse_option(value)
 
-    def ratings(self, answers: Answers) -> Ratings:
+    def build_ratings(self, answers: Answers) -> Ratings:
         values = answers.columns[self.name]
         return Ratings.from_columns(answers.items, answers.annotators, values, order=self.values)

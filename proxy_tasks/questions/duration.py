@@ -81,7 +81,7 @@ class Duration(Question, kw_only=True, tag="duration"):
         cut_offs = [to_minutes(self.medium_from), to_minutes(self.long_from)]
         return np.array(CLASSES, dtype=object)[np.searchsorted(cut_offs, minutes, side="right")]
 
-    def ratings(self, answers: Answers) -> Ratings:
+    def build_ratings(self, answers: Answers) -> Ratings:
         classes = self.classify(self.mean_minutes(answers)).tolist()
         return Ratings.from_columns(answers.items, answers.annotators, classes, order=CLASSES)
 

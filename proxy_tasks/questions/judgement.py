@@ -49,7 +49,7 @@ class Judgement(Question, kw_only=True, tag="judgement"):
     def parse_gold(self, value: Any) -> float:
         return parse_number(value)
 
-    def ratings(self, answers: Answers) -> Ratings:
+    def build_ratings(self, answers: Answers) -> Ratings:
         values = answers.columns[self.name]
         return Ratings.from_columns(answers.items, answers.annotators, values, order=YES_NO)
 

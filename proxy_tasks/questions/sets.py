@@ -1,9 +1,9 @@
 """Questions whose answer is a set: ticked options, or typed phrases."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar
 
 import msgspec
@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Meta
 
 from agreement import Ratings
+from agreement.grouping import Cells, Ints, compact
 from proxy_tasks.answers import Answers, Gold
 from proxy_tasks.errors import InputError
 from proxy_tasks.questions.base import Question
@@ -49,12 +50,32 @@ def parse_phrases(value: Any) -> list[str]:
     return phrases
 
 
-def majority_members(sets: list[frozenset[str]], counts: Counter[str]) -> list[str] | None:
+def _listed(names: list[str], chosen: Ints, group: Ints, groups: int) -> list[Any]:
+    """For each group, the names chosen in its rows. The rows are sorted by group."""
+    flat = np.array(names, dtype=object)[chosen].tolist()
+    return [flat[start:end] for start, end in pairwise(np.searchsorted(group, range(groups + 1)).tolist())]
+
+
+def _majority_members(ratings: Ratings, votes: Cells) -> list[list[str] | None]:
     """The members that most people gave, or None where a tie or scattered answers leave it open."""
-    if any(2 * count == len(sets) for count in counts.values()):
-        return None
-    members = sorted(member for member, count in counts.items() if 2 * count > len(sets))
-    return members if members or 2 * sets.count(frozenset()) > len(sets) else None
+    sizes = np.bincount(ratings.item)
+    lead = 2 * votes.count - sizes[votes.group]
+    empty = np.array([not label for label in ratings.labels])[ratings.label]
+    settled = 2 * np.bincount(ratings.item, empty) > sizes
+    settled[votes.group[lead > 0]] = True
+    settled[votes.group[lead == 0]] = False
+    members = _listed(ratings.members, votes.label[lead > 0], votes.group[lead > 0], sizes.size)
+    return [
+        found if is_settled else None for found, is_settled in zip(members, settled.tolist(), strict=True)
+    ]
+
+
+def _tallies(ratings: Ratings, votes: Cells) -> list[list[str]]:
+    """Each item's members with their counts, the most given first."""
+    members, order = ratings.members, np.lexsort((-votes.count, votes.group))
+    keys, tally = compact(votes.count.astype(np.int64) * len(members) + votes.label)
+    names = [f"{members[key % len(members)]}: {key // len(members)}" for key in keys.tolist()]
+    return _listed(names, tally[order], votes.group, ratings.items.size)
 
 
 class SetQuestion(Question, kw_only=True):
@@ -64,23 +85,18 @@ class SetQuestion(Question, kw_only=True):
     def gold_columns(self) -> tuple[str, ...]:
         return self.name, f"{self.name}_counts"
 
-    def sets(self, answers: Answers) -> list[frozenset[str]]:
-        return [frozenset(members) for members in answers.columns[self.name]]
-
-    def ratings(self, answers: Answers) -> Ratings:
-        return Ratings.from_columns(answers.items, answers.annotators, self.sets(answers))
+    def build_ratings(self, answers: Answers) -> Ratings:
+        distinct: dict[frozenset[str], frozenset[str]] = {}  # To keep one copy of each.
+        sets = [distinct.setdefault(one, one) for one in map(frozenset, answers.columns[self.name])]
+        return Ratings.from_columns(answers.items, answers.annotators, sets)
 
     def gold(self, answers: Answers) -> Gold:
-        groups = answers.by_item()
-        given: list[list[frozenset[str]]] = [[] for _ in groups.items]
-        for index, members in zip(groups.index.tolist(), self.sets(answers), strict=True):
-            given[index].append(members)
-        counts = [Counter(sorted(member for members in sets for member in members)) for sets in given]
-        labels = [majority_members(sets, count) for sets, count in zip(given, counts, strict=True)]
-        tallies = [[f"{member}: {n}" for member, n in count.most_common()] for count in counts]
-        unanimous = np.array([len(set(sets)) == 1 for sets in given])
-        columns = dict(zip(self.gold_columns, (labels, tallies), strict=True))
-        return Gold(groups.items, columns, unanimous, "majority for each member")
+        ratings = self.ratings(answers)
+        votes = ratings.member_votes()
+        found = _majority_members(ratings, votes), _tallies(ratings, votes)
+        unanimous = np.bincount(ratings.votes.group) == 1
+        columns = dict(zip(self.gold_columns, found, strict=True))
+        return Gold(ratings.items, columns, unanimous, "majority for each member")
 
 
 class MultiChoice(WithOptions, SetQuestion, kw_only=True, tag="multi_choice"):

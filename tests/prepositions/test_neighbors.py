@@ -5,7 +5,7 @@ from proxy_tasks.errors import InputError
 from proxy_tasks.prepositions import neighbors
 from proxy_tasks.prepositions.neighbors import RANKINGS, NeighborIndex, find_neighbors
 from proxy_tasks.prepositions.tagger import train_tagger
-from proxy_tasks.prepositions.votes import Outcome, Vote, combine, four_cases, leaders
+from proxy_tasks.prepositions.votes import Outcome, Votes, combine, four_cases, leaders
 from tests.prepositions.written_instances import demo_reference, instance
 
 GOAL, LOCUS, TIME = LABELS = ["Goal|Goal", "Locus|Locus", "Time|Time"]
@@ -73,21 +73,19 @@ def test_a_targets_label_in_the_reference_has_no_bearing_on_its_neighbours(row, 
 
 
 def test_votes_can_overturn_the_tagger_but_one_does_not_overturn_a_sure_one():
-    for_time = Vote(LABELS, TIME)
-    assert next(iter(combine({LOCUS: 0.7, GOAL: 0.2, TIME: 0.1}, [for_time] * 2))) == TIME
-    assert next(iter(combine({LOCUS: 0.97, GOAL: 0.02, TIME: 0.01}, [for_time]))) == LOCUS
-    assert combine({LOCUS: 0.7, GOAL: 0.3}, []) == pytest.approx({LOCUS: 0.7, GOAL: 0.3})
+    assert combine({LOCUS: 0.7, GOAL: 0.2, TIME: 0.1}, [Votes(LABELS, [TIME] * 2)])[0] == TIME
+    assert combine({LOCUS: 0.97, GOAL: 0.02, TIME: 0.01}, [Votes(LABELS, [TIME])])[0] == LOCUS
+    assert combine({LOCUS: 0.7, GOAL: 0.3}, []) == (LOCUS, pytest.approx(0.7))
 
 
 def test_none_counts_against_the_labels_shown():
     # Of three options, the informed vote falls on one with 0.6 + 0.4 / 3 and on each other with 0.4 / 3.
-    after = combine({LOCUS: 0.5, GOAL: 0.3, TIME: 0.1}, [Vote([LOCUS, GOAL], None)])
-    total = 0.5 + 0.3 + 5.5 * (0.1 + 0.1)
-    assert after == pytest.approx({TIME: 0.55 / total, LOCUS: 0.5 / total, GOAL: 0.3 / total})
+    after = combine({LOCUS: 0.5, GOAL: 0.3, TIME: 0.1}, [Votes([LOCUS, GOAL], [None])])
+    assert after == (TIME, pytest.approx(0.55 / (0.5 + 0.3 + 5.5 * (0.1 + 0.1))))
 
 
 def test_a_large_crowd_can_choose_a_label_that_the_tagger_ruled_out():
-    assert combine({LOCUS: 1.0}, [Vote([LOCUS, TIME], TIME)] * 2000)[TIME] == pytest.approx(1)
+    assert combine({LOCUS: 1.0}, [Votes([LOCUS, TIME], [TIME] * 2000)]) == (TIME, pytest.approx(1))
 
 
 def test_a_tie_has_several_leaders():

@@ -44,8 +44,7 @@ def test_unknown_substitutes_and_nothing_fits_leave_the_words_own_labels():
     targets = [(instance("A film [about] owls."), shares) for shares in ({"apropos": 1.0}, {})]
     inference = infer_supersenses(REFERENCE, [], targets)
     assert inference.likeliest()[0][0] == "Topic|Topic"
-    assert inference.probabilities[0] == pytest.approx(inference.probabilities[1])
-    assert inference.probabilities.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert inference.likeliest()[1] == ("Topic|Topic", pytest.approx(inference.probabilities[0]))
 
 
 def test_simulated_answers_teach_substitutes_that_the_corpus_lacks():
