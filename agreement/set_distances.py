@@ -88,7 +88,9 @@ class Masi(Distance):
         differences = _likeness(steps[:, None, None], steps[:, None], steps) @ differencing
         likeness = cells.count.copy()  # To itself.
         # A row for each set and each of its subsets of size j, with the first member that could be added.
-        owner, subset, onward = np.arange(size.size), np.zeros(size.size, np.int64), end - size
+        owner: Ints = np.arange(size.size)
+        subset: Ints = np.zeros_like(owner)
+        onward: Ints = end - size
         for j in steps:
             for other_size in np.flatnonzero(np.bincount(size[owner])):
                 own = cells.count[owner] * (size[owner] == other_size)

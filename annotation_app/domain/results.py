@@ -20,6 +20,7 @@ from annotation_app.domain import (
     slots,
 )
 from annotation_app.domain import answers as stored_answers
+from annotation_app.domain.collector import seldom_collecting
 from annotation_app.domain.database import published, writing
 from annotation_app.domain.gold import Imported, imported_ids
 from annotation_app.domain.tasks import task_of
@@ -36,6 +37,7 @@ LONGEST_REST = 30
 RETRY_FAILED_AFTER = timedelta(minutes=1)
 
 
+@seldom_collecting()
 def refresh(run: background.Run) -> None:
     from annotation_app.domain.workshop import StudyWorkshop  # Which needs other studies' results in turn.
     from proxy_tasks.scoring import to_parquet

@@ -20,6 +20,7 @@ FOLDS = 5
 NO_FOLD = -1
 
 _NOT_A_LETTER = re.compile(r"\W+")
+_ASCII_NOT_LETTERS = bytes(code for code in range(128) if _NOT_A_LETTER.match(chr(code)))
 _POSSESSIVES = ("my", "your", "his", "her", "its", "our", "their", "whose", "'", "s")
 
 
@@ -66,8 +67,12 @@ def family(words: str) -> str:
 
 def sentence_key(instance: Instance) -> int:
     """The same for two copies of a sentence, whatever their ids, case, spacing and punctuation."""
-    letters = _NOT_A_LETTER.sub("", instance["text"].casefold())
-    return int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=7).digest())
+    text = instance["text"].casefold()
+    if text.isascii():  # The same, several times quicker.
+        letters = text.encode().translate(None, _ASCII_NOT_LETTERS)
+    else:
+        letters = _NOT_A_LETTER.sub("", text).encode()
+    return int.from_bytes(hashlib.blake2b(letters, digest_size=7).digest())
 
 
 def folds_of(sentences: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -65,7 +65,9 @@ def test_matches_the_krippendorff_package(level, either_route):
         assert alpha(ratings_of(matrix), level, resamples=0).value == pytest.approx(expected, abs=1e-9)
 
 
-def test_label_sets_and_hierarchies_match_their_distance_tables(either_route):
+@pytest.mark.parametrize("masked", [2, 256])
+def test_label_sets_and_hierarchies_match_their_distance_tables(either_route, masked, monkeypatch):
+    monkeypatch.setattr(set_distances, "MASKED_MEMBERS", masked)
     for seed in range(20):
         matrix = any_matrix(seed)
         by_sets = alpha(relabelled(matrix, SETS), "masi", resamples=0)

@@ -107,6 +107,18 @@ def test_a_duration_follows_the_majority_and_an_even_split_stays_open():
     )
 
 
+def test_the_same_answers_are_rated_anew_for_other_cut_offs():
+    bounds = {"q_lower": ["1 day", None], "q_upper": ["2 days", None]}
+    answers = Answers(np.array([5, 9]), np.array([1, 1]), bounds)
+    for question, expected in [(DURATION, "medium"), (Duration(**ASKED, medium_from="1 week"), "short")]:
+        ratings = question.ratings(answers.to(question.columns))
+        assert [ratings.labels[label] for label in ratings.label] == [expected]
+
+
+def test_sets_of_nothing_but_empty_answers_have_gold():
+    assert gold(PHRASES, [[], []], [[]]).columns == {"q": [[], []], "q_counts": [[], []]}
+
+
 def test_sets_keep_what_most_gave_and_never_invent_an_empty_answer():
     found = gold(
         TICKS, [["a", "b"], ["a"], ["a"]], [["a"], ["b"], ["c, d"]], [[], [], ["a"]], [["a"], ["a", "b"]]
