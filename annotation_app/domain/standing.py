@@ -1,5 +1,7 @@
 """Setting answers aside and bringing them back. Nothing here deletes one."""
 
+from collections.abc import Mapping
+
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
@@ -28,6 +30,16 @@ def review(queue: slots.LockedQueue, answers: QuerySet[Answer]) -> None:
         queue.mark_changed()
 
 
+def follow_verdicts(queue: slots.LockedQueue, accepted: Mapping[int, bool]) -> None:
+    """For imported answers, by id, whose work was reviewed elsewhere. The caller recounts their items."""
+    for verdict, aside in ((False, Answer.Aside.UNPAID), (True, "")):
+        ids = [answer_id for answer_id, is_accepted in accepted.items() if is_accepted is verdict]
+        for start in range(0, len(ids), BATCH):
+            answers = Answer.objects.filter(id__in=ids[start : start + BATCH])
+            answers.update(aside=aside, moved=timezone.now() if aside else None)
+            review(queue, answers)
+
+
 def _bring_back(answers: QuerySet[Answer]) -> None:
     """One that was given here returns as surplus if another has taken its place since."""
     since = Q(created__gt=OuterRef("moved")) | Q(moved__gt=OuterRef("moved"))
@@ -52,4 +64,7 @@ def _reason() -> Case:
         Answer.Aside.EXCLUDED: Exists(Annotator.objects.filter(id=OuterRef("annotator_id"), excluded=True)),
         Answer.Aside.UNPAID: Exists(unpaid),
     }
-    return Case(*(When(test, Value(reason.value)) for reason, test in reasons.items()), default=Value(""))
+    # An imported answer has no assignment here, so only its own mark remembers a rejection.
+    rejected_elsewhere = When(aside=Answer.Aside.UNPAID, assignment=None, then="aside")
+    others = (When(test, Value(reason.value)) for reason, test in reasons.items())
+    return Case(rejected_elsewhere, *others, default=Value(""))

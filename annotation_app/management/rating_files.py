@@ -88,6 +88,7 @@ def read_ratings(
 ) -> Ratings:
     """`order` lists the known labels, and its spellings are the ones kept. `missing` cells are no answers."""
     items, annotators, cells, first_place = _read_columns(path, column, set(map(fold, missing)))
+    annotators = _in_one_case(path, items, annotators)
     members = {cell: _members(cell, level, place) for cell, place in first_place.items()}
     spell = Spellings(order or (member for cell in cells for member in members[cell]))
     known = _as_labels(order, level, spell)
@@ -107,6 +108,25 @@ def read_ratings(
         rows = "1 row repeats" if ratings.repeats == 1 else f"{ratings.repeats:,} rows repeat"
         print(f"{path.name}: {rows} an annotator's answer to an item. The last one counts.", file=sys.stderr)
     return ratings
+
+
+def _in_one_case(path: Path, items: Sequence[str], annotators: list[str]) -> list[str]:
+    """`ann` and `Ann` are one person, unless both answer one item."""
+    usual: dict[str, str] = {}
+    same = {name: usual.setdefault(name.casefold(), name) for name in dict.fromkeys(annotators)}
+    if len(usual) == len(same):
+        return annotators
+    spelt: dict[tuple[str, str], str] = {}
+    several = {
+        same[name]
+        for item, name in zip(items, annotators, strict=True)
+        if spelt.setdefault((item, same[name]), name) != name
+    }
+    for name, first in same.items():
+        if name != first:
+            verdict = "two people, since they share an item" if first in several else "one person"
+            print(f"{path.name}: {first!r:.60} and {name!r:.60} are read as {verdict}.", file=sys.stderr)
+    return [name if same[name] in several else same[name] for name in annotators]
 
 
 def _refuse_other_columns(path: Path, annotators: Sequence[str], labels: Sequence[Any]) -> None:

@@ -9,7 +9,16 @@ from typing import Any
 
 import msgspec
 
-from proxy_tasks.corpora.batch_results import ABOUT, REJECTED, Inputs, flattened, is_rejected, worker
+from proxy_tasks.corpora.batch_results import (
+    ABOUT,
+    REJECTED,
+    UNDECIDED,
+    Inputs,
+    awaits_review,
+    flattened,
+    is_rejected,
+    worker,
+)
 from proxy_tasks.corpora.headers import ANSWER, fold_name
 from proxy_tasks.corpora.mapping import ColumnMapping
 from proxy_tasks.corpora.tables import Row
@@ -119,8 +128,9 @@ def assignment_answers(
         about, key = inputs.read(row)
         annotator = str(about.pop("annotator", None) or worker(cells)).strip()
         item = {"item": str(about["id"]).strip()} if "id" in about else {"item": key, ABOUT: about}
-        rejection = {REJECTED: True} if is_rejected(row.cells) and not with_rejected else {}
-        yield Row(row.place, {**item, "annotator": annotator, **given, **rejection})
+        review = REJECTED if is_rejected(row.cells) else UNDECIDED if awaits_review(row.cells) else None
+        mark = {review: True} if review and not with_rejected else {}
+        yield Row(row.place, {**item, "annotator": annotator, **given, **mark})
     if row and not is_understood:
         offered = ", ".join(column for column in cells if column.startswith(ANSWER))
         raise InputError(

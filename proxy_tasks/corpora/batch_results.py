@@ -20,6 +20,7 @@ ID_ALIASES = {"item": "id", "item_id": "id"}
 ABOUT = "About"
 """What the row says of its item, when it has no id for it."""
 REJECTED = "Rejected"
+UNDECIDED = "Undecided"
 
 
 def content_id(content: Any) -> str:
@@ -34,6 +35,10 @@ def is_rejected(cells: Mapping[str, Any]) -> bool:
     """A reason under `Reject` is a rejection that has yet to be uploaded."""
     status = _text(cells, "AssignmentStatus").casefold()
     return status == "rejected" or (status != "approved" and bool(_text(cells, "Reject")))
+
+
+def awaits_review(cells: Mapping[str, Any]) -> bool:
+    return _text(cells, "AssignmentStatus").casefold() == "submitted" and not _text(cells, "Approve")
 
 
 def worker(cells: Mapping[str, Any]) -> str:

@@ -1,39 +1,73 @@
-"""JSON Lines: one object on each line, whose values keep their types."""
+"""JSON objects, whose values keep their types: one on each line, or all in one array."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from proxy_tasks.corpora import limits
-from proxy_tasks.corpora.files import Progress, TextFile
+from proxy_tasks.corpora.files import Progress, TextFile, ascii_start, read_blocks
 from proxy_tasks.corpora.headers import ColumnNames
 from proxy_tasks.errors import InputError
 
-SHAPE_ADVICE = 'JSON Lines has one object on each line, such as {"id": "1", "text": "Hello."}.'
+SHAPE_ADVICE = 'Give an object such as {"id": "1", "text": "Hello."} on each line, or one array of them.'
 TOO_DEEP = f"nested more than {limits.JSON_NESTING} levels deep."
 
 
 def read_objects(
     file: TextFile, names: ColumnNames, progress: Progress | None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    name = file.path.name
     keys: tuple[str, ...] = ()
     columns: list[str] = []
-    for number, line in enumerate(file.lines(progress), 1):
-        if not line.strip():
-            continue
-        place = f"{name}, line {number}"
+    for place, text in (_members if is_array(file.path) else _lines)(file, progress):
         try:
-            cells = _decode(line)
+            cells = _decode(text)
         except InputError as problem:
             raise InputError(f"{place}: {problem}") from None
         if tuple(cells) != keys:
             keys = tuple(cells)
             columns = [column or key for column, key in zip(names.respell(keys, place), keys, strict=True)]
         yield place, dict(zip(columns, cells.values(), strict=True))
+
+
+def is_array(path: Path) -> bool:
+    return bool(re.match(r"\s*\[\s*\{\s*\"", ascii_start(path)))
+
+
+def _lines(file: TextFile, progress: Progress | None) -> Iterator[tuple[str, str]]:
+    name, lines = file.path.name, enumerate(file.lines(progress), 1)
+    return ((f"{name}, line {number}", line) for number, line in lines if line.strip())
+
+
+def _members(file: TextFile, progress: Progress | None) -> Iterator[tuple[str, str]]:
+    name, content, commas = file.path.name, bytearray(), 0
+    try:
+        for text in codecs.iterdecode(read_blocks(file.path), file.encoding):
+            content += (text if content else text.removeprefix("\ufeff")).encode()
+            commas += text.count(",")
+            if len(content) > limits.JSON_ARRAY_BYTES or commas > limits.JSON_ARRAY_COMMAS:
+                raise InputError(
+                    f"{name}: a JSON array holds at most {limits.JSON_ARRAY_BYTES // 10**6} MB and "
+                    f"{limits.JSON_ARRAY_COMMAS:,} commas. Save it as JSON Lines, an object to a line."
+                )
+        members = msgspec.json.decode(content, type=list[msgspec.Raw])
+    except RecursionError:
+        raise InputError(f"{name}: {TOO_DEEP}") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{name}: {_why_unreadable(content.decode(), error)}") from None
+    for number, member in enumerate(members, 1):
+        if (
+            len(member) > 4 * limits.LINE_CHARACTERS
+            or len(text := str(member, "utf-8")) > limits.LINE_CHARACTERS
+        ):
+            raise InputError(f"{name}, object {number}: longer than {limits.LINE_CHARACTERS:,} characters.")
+        if progress and not number % 4096:
+            progress(number / len(members))
+        yield f"{name}, object {number}", text
 
 
 def _decode(line: str) -> dict[str, Any]:
@@ -58,7 +92,7 @@ def _decode(line: str) -> dict[str, Any]:
 
 
 def _why_unreadable(line: str, error: Exception) -> str:
-    if line.strip() in ("[", "{") or line.lstrip().startswith("[{"):
+    if line.strip() in ("[", "{"):
         return f"this is one JSON value spread over several lines. {SHAPE_ADVICE}"
     if re.search(r":\s*-?(NaN|Infinity)\s*[,}]", line):
         return "NaN and Infinity are not JSON. Write null for a missing value."

@@ -7,6 +7,9 @@ COLUMNS = 20_000
 CELL_CHARACTERS = 1_000_000
 LINE_CHARACTERS = 2_000_000
 JSON_NESTING = 32
+# An array is held in memory whole, with a little more for each of its members.
+JSON_ARRAY_BYTES = 250_000_000
+JSON_ARRAY_COMMAS = 20_000_000
 # A sheet is held in memory whole, as a rectangle that reaches its farthest cell.
 SHEET_CELLS = 20_000_000
 WORKBOOK_MEMORY_BYTES = 2_000_000_000

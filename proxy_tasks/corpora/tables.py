@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from proxy_tasks.corpora import delimited, limits
+from proxy_tasks.corpora import delimited, json_lines, limits
 from proxy_tasks.corpora.files import Progress, TextFile, check_row_count, extension, first_bytes
 from proxy_tasks.corpora.headers import (
     ANSWER,
@@ -71,14 +71,13 @@ def _read_any_format(path: Path, names: ColumnNames, progress: Progress | None) 
     file = TextFile(path)
     check_row_count(path, file.line_count - 1)  # Now, and not after millions of rows have been used.
     if is_json(file):
-        from proxy_tasks.corpora import json_lines
-
         return (Row(place, cells) for place, cells in json_lines.read_objects(file, names, progress))
     return _below_header(path, delimited.read_records(file, names, progress), names)
 
 
 def is_json(file: TextFile) -> bool:
-    return extension(file.path) in JSON_EXTENSIONS or next(file.lines(), "").startswith('{"')
+    is_named = extension(file.path) in JSON_EXTENSIONS
+    return is_named or json_lines.is_array(file.path) or next(file.lines(), "").startswith('{"')
 
 
 def _below_header(path: Path, records: Iterator[Record], names: ColumnNames) -> Iterator[Row]:

@@ -35,6 +35,14 @@ def test_agree_gives_the_textbook_values(agree, table, level, expected):
     )
 
 
+def test_names_that_differ_in_case_are_one_person_unless_they_share_an_item(agree, table):
+    expected = agree(table(ANSWERS))
+    mixed = [(item, who.upper() if item in (3, 4) else who, n) for item, who, n in ANSWERS]
+    assert agree(table(mixed)) == expected
+    two = agree(table([(item, who.replace("coder1", "CODER0"), n) for item, who, n in ANSWERS]))
+    assert two["alpha"] == expected["alpha"]
+
+
 def test_a_wide_table_and_gzipped_json_lines_give_the_same(agree, table, tmp_path):
     columns = [["" if v != v else f"{v:.{who % 2}f}" for v in row] for who, row in enumerate(TEXTBOOK)]
     wide = table(

@@ -7,6 +7,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotation_app.domain import quality
 from annotation_app.models import Annotator, Answer
 from tests.app.builders import Person, rows
 
@@ -88,12 +89,48 @@ def test_a_results_file_alone_gives_items_and_answers_without_rejected_work(file
     )
 
 
-def test_rejected_work_comes_in_on_request_and_is_then_reported(files, load):
+def test_rejected_work_comes_in_on_request(files, load):
     files.study()
     table = results({"Input.id": "1", "Answer.label": "A", "AssignmentStatus": "Rejected"})
     assert load("answers", table) == {"rejected": 1}
     assert load("answers", table, "--with-rejected") == {"answers": 1}
-    assert load("answers", table) == {"rejected": 1, "rejected_known": 1}
+
+
+def reviewed(*verdicts):
+    """One worker's assignments on one item, each a status and a label."""
+    one = {"Input.id": "1", "WorkerId": "A1"}
+    return results(*(one | {"AssignmentStatus": status, "Answer.label": label} for status, label in verdicts))
+
+
+def test_an_imported_answer_follows_its_later_review(files, load):
+    study = files.study(1, redundancy=1)
+
+    def counting():
+        assert study.item_set.get().free == 1 - len(rows(study, "answers"))
+        return [row["label"] for row in rows(study, "answers")]
+
+    assert load("answers", reviewed(("Submitted", "A"))) == {"answers": 1}
+    assert load("answers", reviewed(("Rejected", "B"))) == {"rejected": 1} and counting() == ["A"]
+    assert load("answers", reviewed(("Rejected", "A"))) == {"rejected": 1, "rejected_known": 1}
+    assert counting() == []
+    assert load("answers", reviewed(("Submitted", "A"))) == {"answers_known": 1}
+    for excluded in (True, False):
+        quality.set_excluded(None, Annotator.objects.get(), excluded)
+    assert counting() == []
+    assert load("answers", reviewed(("Approved", "A"))) == {"answers_known": 1, "accepted_again": 1}
+    assert load("answers", reviewed(("Approved", "A"), ("Rejected", "A"))) == {
+        "answers_known": 1,
+        "rejected": 1,
+    }
+    assert counting() == ["A"]
+
+
+@pytest.mark.parametrize(("other", "counted"), [("Submitted", 0), ("Approved", 1)])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rejection_outweighs_only_a_row_that_awaits_review(files, load, other, counted, order):
+    study = files.study(1, redundancy=1)
+    load("answers", reviewed(*[(other, "A"), ("Rejected", "A")][::order]))
+    assert (len(rows(study, "answers")), study.item_set.get().free) == (counted, 1 - counted)
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,9 @@ def workbook(*lines):
         ("a.tsv.gz", gzip.compress(b"id\ttext\n007\tCats nap\n", mtime=0)),
         ("a.txt", "id\ttext\r\n007\tCats nap\r\n".encode("utf-16")),
         ("a.jsonl", '{"id": "007", "text": "Cats nap"}\n'),
+        ("a.json", '[{"id": "007", "text": "Cats nap"}]'),
+        ("a.txt", '[\r\n  {\r\n    "ID": "007",\r\n    "Text": "Cats nap"\r\n  }\r\n]'.encode("utf-16")),
+        ("a.json", '\ufeff[{"id": "007", "text": "Cats nap"}]'),
         ("a.xlsx", workbook(["id", "text"], ["007", "Cats nap"])),
         ("a.conllu", CONLLU),
     ],
@@ -41,6 +44,37 @@ def test_every_format_gives_the_same_item_and_repeating_adds_nothing(files, name
     assert files.load(study, "items", content, name) == {"items": 1}
     assert files.load(study, "items", content, name) == {"items_known": 1}
     assert [(row["id"], row["text"]) for row in rows(study, "items")] == [("007", "Cats nap")]
+
+
+def parsed(*subjects):
+    """As a parser writes it, counting from 1."""
+    numbered = (CONLLU.replace("007", str(n)).replace("Cats", word) for n, word in enumerate(subjects, 1))
+    return "".join(sentence + "\n" for sentence in numbered)
+
+
+def test_files_whose_sentences_each_count_from_one_get_distinct_ids(files):
+    study = files.study(0)
+    paths = [files.write(parsed("Cats"), "a.conllu"), files.write(parsed("Dogs", "Owls"), "day 2.conllu")]
+    assert importing.import_files(study, "items", paths)["items"] == 3
+    assert importing.import_files(study, "items", paths[::-1])["items_known"] == 3
+    assert files.load(study, "items", parsed("Cats"), "renamed.conllu") == {"items_updated": 1}
+    assert files.load(study, "items", parsed("Bats") + parsed("Rats"), "joined.conllu") == {"items": 2}
+    assert {row["id"]: row["text"][:4] for row in rows(study, "items")} == {
+        "1": "Cats",
+        "day_2-1": "Dogs",
+        "day_2-2": "Owls",
+        "joined-1": "Bats",
+        "joined-1-2": "Rats",
+    }
+
+
+def test_a_name_in_another_letter_case_is_the_same_annotator_unless_both_answer_one_item(files):
+    study, header = files.study(), "item,annotator,label\n"
+    assert files.load(study, "answers", header + "1,Ann,A\n2,ann,A\n") == {"answers": 2, "respelt": 1}
+    assert files.load(study, "answers", header + "1,ANN,A\n") == {"answers_known": 1, "respelt": 1}
+    with pytest.raises(InputError, match="row 3: “b” and “B” differ only in letter case"):
+        files.load(study, "answers", header + "3,b,A\n3,B,B\n")
+    assert list(Annotator.objects.values_list("name", flat=True)) == ["Ann"]
 
 
 def test_items_without_ids_are_not_duplicated_either(files):

@@ -186,8 +186,25 @@ def test_a_bad_json_line_is_named(save, line, message):
 
 
 @pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("7]", "object 2: this is not a JSON object"),
+        ('{"id": 1, "id": 2}]', "object 2: the key 'id' appears twice"),
+        ('{"id": NaN}]', "Write null"),
+        ('{"id": 1}', "truncated"),
+        pytest.param("[" * 200_000, "nested more than", id="bottomless"),
+    ],
+)
+def test_a_fault_in_a_json_array_is_named(save, rest, message):
+    with pytest.raises(InputError, match=f"a.json.*{message}"):
+        cells(save("a.json", '[{"id": 0},\n' + rest))
+
+
+@pytest.mark.parametrize(
     ("limit", "content", "message"),
     [
+        ("JSON_ARRAY_BYTES", '[{"text": "' + "a" * 100 + '"}]', "Save it as JSON Lines"),
+        ("JSON_ARRAY_COMMAS", '[{"text": "a"}' + ",1" * 101 + "]", "Save it as JSON Lines"),
         ("UNPACKED_BYTES", gzip.compress(b"text\n" + b"a\n" * 500), "unpacks to more than"),
         ("ROWS", "text\n" + "a\n" * 101, "more than 100 rows"),
         ("LINES", "text\n" + "\n" * 5000, "more than 100 lines"),

@@ -1,6 +1,7 @@
 """Imports. Rows are checked and written a batch at a time, and become visible together or not at all."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from annotation_app.domain.importing import uploads
 from annotation_app.domain.importing.images import ImageSources
 from annotation_app.domain.importing.pipeline import import_records
 from annotation_app.domain.importing.reading import AS_IT_IS, Reading, records
+from annotation_app.domain.importing.renumbering import with_distinct_ids
 from annotation_app.domain.importing.uploads import Upload, What
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study
@@ -56,12 +58,14 @@ def run_import(run: background.Run) -> dict[str, Any]:
     try:
         if not uploads.is_kept(upload):
             raise InputError(GONE)
-        with local_copies(upload.files) as copies, ImageSources() as images:
+        with local_copies(upload.files) as copies, ImageSources() as images, ExitStack() as more:
             paths = [*map(Path, arguments.get("paths", ())), *copies]
             if upload.what == "items" and "image" in task.item_columns:
                 paths = images.take_from(paths)
             elif upload.what == "corpus":
                 paths = list(task.corpus_files(paths))
+            if upload.what == "items":
+                paths = more.enter_context(with_distinct_ids(run.study, paths))
             treebanks = [path for path in paths if task.treebank_extension and is_treebank(path)]
             found = records(task, upload.what, paths, run.report, reading)
             outcome = import_records(run, found, images, treebanks)

@@ -1,20 +1,21 @@
 """Staging answers that were collected elsewhere."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db import connection
-from django.db.models import Q
 from django.utils import timezone
 
 from annotation_app.domain import people
 from annotation_app.domain.database import BATCH, by_id, insert_new, json_sql, time_sql, values_sql
 from annotation_app.domain.importing.finding import ItemFinder
+from annotation_app.domain.importing.naming import Roster
 from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import Annotator, Answer, Study
-from proxy_tasks.corpora.batch_results import REJECTED
+from proxy_tasks.corpora.batch_results import REJECTED, UNDECIDED
 from proxy_tasks.corpora.cells import parse_yes_no
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
@@ -25,6 +26,13 @@ Pair = tuple[int, int]
 
 def _flag(row: Row, column: str) -> bool:
     return not is_blank(row.cells.get(column)) and parse_cell(row.cells, column, parse_yes_no)
+
+
+class Stored(NamedTuple):
+    id: int
+    epoch: int
+    value: dict[str, Any]
+    is_rejected: bool
 
 
 @dataclass(slots=True)
@@ -46,52 +54,87 @@ class Draft:
 class AnswerStager:
     def __init__(self, staging: Staging) -> None:
         self.staging, self.side_columns = staging, staging.task.side_columns
-        self.annotators: dict[str, tuple[int, bool]] = {}
+        self.roster = Roster(staging)
         self.earlier_answers_seen: set[int] = set()
         self.finder = ItemFinder(staging.study_id, staging.task)
         self.cleaned: dict[str, dict[str, Any]] = {}
+        self.rejected: list[tuple[int, str, dict[str, Any]]] = []
+        self.undecided: set[Pair] = set()
+        """New answers whose rows all await review."""
+        self.upheld: set[int] = set()
+        """Earlier answers that have come again, in a row that does not await review."""
 
     def add(self, rows: Sequence[Row]) -> None:
         if rows and self.staging.run.study.state == Study.State.CLOSED:
             raise InputError("This study is closed, so its answers cannot change. Reopen it first.")
         accepted = [row for row in rows if REJECTED not in row.cells]
-        self._count_rejected([row for row in rows if REJECTED in row.cells])
+        self._note_rejected([row for row in rows if REJECTED in row.cells])
         drafts = self._read_all(self.finder.with_keys(accepted, self.staging.refuse))
         if not drafts:
             return
-        self._meet_annotators(drafts)
-        pairs = [(draft.item_id, self.annotators[draft.row.cells["annotator"]][0]) for draft in drafts]
-        stored, counts = self._find_answers(pairs), self.staging.counts
+        self.roster.meet({draft.row.cells["annotator"]: draft.simulated for draft in drafts})
+        met = self.roster.met
+        pairs = [(draft.item_id, met[draft.row.cells["annotator"]].id) for draft in drafts]
+        stored = self._find_answers(pairs)
         new: dict[Pair, Draft] = {}
         restaged: dict[int, dict[str, Any]] = {}
         for pair, draft in zip(pairs, drafts, strict=True):
-            if draft.simulated and not self.annotators[draft.row.cells["annotator"]][1]:
+            if UNDECIDED not in draft.row.cells:
+                self.undecided.discard(pair)
+            elif pair not in new and pair not in stored:
+                self.undecided.add(pair)
+            if draft.simulated and not met[draft.row.cells["annotator"]].simulated:
                 self.staging.refuse(draft.row, "this answer is simulated, but its annotator's others are not")
             elif pair in new:
-                counts["repeats"] += 1
+                self._count_repeat(draft, pair[1])
                 draft.value = draft.over(new[pair].value, self.side_columns)
                 new[pair] = draft
             elif pair not in stored:
                 new[pair] = draft
-            elif stored[pair][1] == self.staging.epoch:
-                answer_id, _, value = stored[pair]
-                counts["repeats"] += 1
+            elif stored[pair].epoch == self.staging.epoch:
+                answer_id, _, value, _ = stored[pair]
+                self._count_repeat(draft, pair[1])
                 restaged[answer_id] = draft.over(restaged.get(answer_id, value), self.side_columns)
             else:
-                self._meet_earlier_answer(draft, *stored[pair])
-        counts["answers"] += len(new)
+                self._meet_earlier_answer(draft, pair[1], stored[pair])
+        self.staging.counts["answers"] += len(new)
         self._write(new, restaged)
 
-    def _count_rejected(self, rows: Sequence[Row]) -> None:
+    def _count_repeat(self, draft: Draft, annotator_id: int) -> None:
+        self.staging.counts["repeats"] += 1
+        first, *others = self.roster.spellings[annotator_id]
+        if respelt := [name for name in others if name.casefold() == first.casefold()]:
+            self.staging.refuse(
+                draft.row,
+                f"“{first}” and “{respelt[0]}” differ only in letter case, and this item has two answers "
+                "from them; spell the names alike if they are one person, or rename one if they are two",
+            )
+
+    def _note_rejected(self, rows: Sequence[Row]) -> None:
         self.staging.counts["rejected"] += len(rows)
         found = self.finder.with_keys(rows, lambda row, error: None)
-        items = self.staging.find_items({row.cells["item"] for row in found}, "id")
-        pairs = {(row.cells["item"], row.cells["annotator"]) for row in found}
-        earlier = Answer.objects.filter(
-            item_id__in=[item_id for (item_id,) in items.values()], epoch__lt=self.staging.epoch, aside=""
-        )
-        known = pairs.intersection(earlier.values_list("item__key", "annotator__name"))
-        self.staging.counts["rejected_known"] += len(known)
+        items = self.staging.find_items({row.cells["item"] for row in found}, "id, fields")
+        for row in found:
+            if item := items.get(row.cells["item"]):
+                with suppress(InputError):  # What cannot be read was never imported.
+                    value = self._clean(row.cells, msgspec.json.decode(item[1]))
+                    self.rejected.append((item[0], row.cells["annotator"], value))
+
+    def finish(self) -> None:
+        """Pass on to the stored answers what the rows said of their review, in whatever order those came."""
+        for start in range(0, len(self.rejected), BATCH):
+            rejected = {
+                (item_id, person.id): value
+                for item_id, name, value in self.rejected[start : start + BATCH]
+                if value and (person := self.roster.find(name))
+            }
+            for pair, (answer_id, epoch, value, is_rejected) in self._find_answers(list(rejected)).items():
+                is_open = pair in self.undecided if epoch == self.staging.epoch else epoch > 0
+                # With another value, it came from another of their assignments.
+                is_same = all(value.get(name) == given for name, given in rejected[pair].items())
+                if is_open and is_same and answer_id not in self.upheld and not is_rejected:
+                    self.staging.verdicts[answer_id] = False
+                    self.staging.earlier_to_recount.add(pair[0])
 
     def _read_all(self, rows: Sequence[Row]) -> list[Draft]:
         items = self.staging.find_items({row.cells["item"] for row in rows}, "id, epoch, status, fields")
@@ -133,54 +176,34 @@ class AnswerStager:
         self.staging.recount_later(item_id, epoch)
         return item_id, msgspec.json.decode(fields)
 
-    def _meet_annotators(self, drafts: Sequence[Draft]) -> None:
-        """Find each name's annotator, by name or pseudonym, adding those who are new."""
-        named = {draft.row.cells["annotator"]: draft.simulated for draft in drafts}
-        study_id = self.staging.study_id
-        pseudonyms = {
-            name: people.pseudonym(self.staging.run.study, name)
-            for name in named
-            if name not in self.annotators
-        }
-        if not pseudonyms:
-            return
-        known = Annotator.objects.filter(
-            Q(study_id=study_id, name__in=pseudonyms)
-            | Q(study_id=study_id, pseudonym__in=pseudonyms.values())
-        )
-        with self.staging.run.writing():
-            newcomers = [
-                Annotator(
-                    study_id=study_id,
-                    epoch=self.staging.epoch,
-                    name=name,
-                    pseudonym=alias,
-                    simulated=named[name],
-                )
-                for name, alias in pseudonyms.items()
-            ]
-            Annotator.objects.bulk_create(newcomers, ignore_conflicts=True)
-        found = {spelling: (a.id, a.simulated) for a in known for spelling in (a.name, a.pseudonym)}
-        self.annotators |= {name: found.get(name) or found[alias] for name, alias in pseudonyms.items()}
-
-    def _find_answers(self, pairs: Sequence[Pair]) -> dict[Pair, tuple[int, int, dict[str, Any]]]:
+    def _find_answers(self, pairs: Sequence[Pair]) -> dict[Pair, Stored]:
+        if not pairs:
+            return {}
         values, parameters = values_sql(list(set(pairs)))
         with connection.cursor() as cursor:
             cursor.execute(
                 f"""WITH wanted (item_id, annotator_id) AS ({values})
-                    SELECT item_id, annotator_id, id, epoch, value
+                    SELECT item_id, annotator_id, id, epoch, value, aside
                     FROM wanted JOIN answer USING (item_id, annotator_id)""",
                 parameters,
             )
-            return {row[:2]: (row[2], row[3], msgspec.json.decode(row[4])) for row in cursor.fetchall()}
+            return {
+                row[:2]: Stored(row[2], row[3], msgspec.json.decode(row[4]), row[5] == Answer.Aside.UNPAID)
+                for row in cursor.fetchall()
+            }
 
-    def _meet_earlier_answer(self, draft: Draft, answer_id: int, epoch: int, stored: dict[str, Any]) -> None:
+    def _meet_earlier_answer(self, draft: Draft, annotator_id: int, earlier: Stored) -> None:
         changed, counts = self.staging.changed_answers, self.staging.counts
+        answer_id, epoch, stored, is_rejected = earlier
         if answer_id in self.earlier_answers_seen:
-            counts["repeats"] += 1
+            self._count_repeat(draft, annotator_id)
             counts["answers_known"] -= answer_id not in changed
         self.earlier_answers_seen.add(answer_id)
         value = draft.over(changed.pop(answer_id, stored), self.side_columns)
+        if epoch and (UNDECIDED not in draft.row.cells or (is_rejected and value != stored)):
+            self.upheld.add(answer_id)
+            if is_rejected:
+                self.staging.verdicts[answer_id] = True
         if value == stored:
             counts["answers_known"] += 1
         elif epoch == 0:

@@ -11,7 +11,7 @@ from typing import Any
 from django.core.files import File
 from django.db import DatabaseError
 
-from annotation_app.domain import background, slots
+from annotation_app.domain import background, slots, standing
 from annotation_app.domain.answers import replace_values
 from annotation_app.domain.background import Run, Superseded
 from annotation_app.domain.database import BATCH, by_id, in_batches, without_waiting_for_disk
@@ -40,7 +40,9 @@ PHRASES = {
     "repeats": "{n} repeated answer{s} by the same annotator to the same item (the last row counts)",
     "blank": "{n} row{s} with no answer left out",
     "rejected": "{n} rejected assignment{s} left out",
-    "rejected_known": "{n} answer{s} imported before being rejected and still counted",
+    "rejected_known": "{n} answer{s} set aside, having been rejected since",
+    "accepted_again": "{n} rejected answer{s} counted again",
+    "respelt": "{n} name{s} read as that of an annotator in another letter case",
     "gold": "{n} gold label{s} read",
 }
 
@@ -102,6 +104,7 @@ def _stage(staging: Staging, records: Iterable[Record], images: ImageSources) ->
             staging.problems.append(unreadable)
         if len(batch) < BATCH:
             break
+    answers.finish()
     if staging.problems:
         shown = staging.problems[:MOST_PROBLEMS]
         more = [f"Checking stopped after {MOST_PROBLEMS} problems."] * (len(shown) == MOST_PROBLEMS)
@@ -130,6 +133,7 @@ def _publish(staging: Staging) -> None:
         Queue.objects.filter(study_id=study_id).update(
             epoch=queue.epoch, tail=queue.tail, item_count=queue.item_count + staging.counts["items"]
         )
+        standing.follow_verdicts(queue, staging.verdicts)
         earlier = staging.earlier_to_recount
         if len(earlier) > BATCH:
             background.enqueue(
@@ -138,6 +142,8 @@ def _publish(staging: Staging) -> None:
         elif earlier:
             queue.recount(earlier)
     staging.counts["answers_changed"] = len(staging.changed_answers)
+    staging.counts["accepted_again"] = sum(staging.verdicts.values())
+    staging.counts["rejected_known"] = len(staging.verdicts) - staging.counts["accepted_again"]
 
 
 def _discard(staging: Staging) -> None:
