@@ -2,14 +2,15 @@
 
 from typing import IO, Any
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from annotation_app.domain import guides, leasing, people
 from annotation_app.domain.answers import replace_values
+from annotation_app.domain.database import one_row
 from annotation_app.domain.markdown import render
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Annotator, Answer, Assignment, Item, Lease, StoredFile, Study
+from annotation_app.models import Annotator, Answer, Item, Lease, StoredFile, Study
 from proxy_tasks.errors import InputError
 
 RECENT = 10
@@ -32,25 +33,32 @@ def describe_study(study: Study, annotator: str, done: int, left: int) -> dict[s
 
 def welcome(credential: people.Credential) -> dict[str, Any]:
     annotator = people.holder(credential)
-    study, theirs = annotator.study, {"annotator": annotator, "item": OuterRef("id")}
+    study, queue = annotator.study, annotator.study.queue
     if credential.assignment_id:
-        share = Assignment.objects.select_related("batch").get(id=credential.assignment_id)
-        return describe_study(study, "", share.answered, max(share.batch.items - share.answered, 0))
-    ahead = Item.objects.filter(
-        ~Exists(Lease.objects.filter(**theirs)),
-        ~Exists(Answer.objects.filter(**theirs)),
-        study=study,
-        free__gt=0,
-        seq__gt=annotator.cursor_seq,
-        seq__lte=study.queue.tail,
-    ).order_by("seq")
-    in_hand = Lease.objects.filter(id=annotator.last_lease or 0, state__in=["held", "expired"])
-    left = guides.turns_for(study, annotator.id, annotator.turns, ahead[: MOST_COUNTED_AHEAD + 1].count())
+        answered, items = one_row(
+            """SELECT answered, items FROM assignment JOIN batch ON batch.id = batch_id
+               WHERE assignment.id = %s""",
+            credential.assignment_id,
+        )
+        return describe_study(study, "", answered, max(items - answered, 0))
+    left, checks, training, in_hand, done = one_row(
+        f"""SELECT (SELECT count(*) FROM (SELECT 1 {leasing.OPEN_AHEAD} LIMIT %s) AS ahead),
+                   (SELECT count(*) {guides.UNSEEN_CHECKS}),
+                   (SELECT count(*) {guides.TRAINING_AHEAD}),
+                   (SELECT count(*) FROM lease WHERE id = %s AND state IN ('held', 'expired')),
+                   (SELECT count(*) FROM answer WHERE annotator_id = %s AND epoch = 0)""",
+        *(study.id, annotator.cursor_seq, queue.tail, annotator.id, annotator.id, queue.epoch),
+        MOST_COUNTED_AHEAD + 1,
+        *(study.id, queue.epoch, annotator.id) * 2,
+        *(annotator.last_lease or 0, annotator.id),
+    )
+    if left <= MOST_COUNTED_AHEAD:
+        left = guides.turns_for(annotator.id, annotator.turns, left, checks, study.check_every)
     if annotator.turns:
-        left += in_hand.count()
+        left += in_hand
     elif left:
-        left += guides.ahead(study.id, annotator.id, *guides.TRAINING).count()
-    return describe_study(study, annotator.name, annotator.answer_set.filter(epoch=0).count(), left)
+        left += training
+    return describe_study(study, annotator.name, done, left)
 
 
 def consent(credential: people.Credential, agrees: bool) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation_app.domain import annotating, ledger, markets, payments, people, slots, standing
@@ -30,10 +31,8 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
     if arrival is None:
         return {"preview": _preview(batch)}
     theirs = batch.assignments.filter(external_id=arrival.assignment, worker=arrival.worker)
-    # Mechanical Turk can give someone back the very assignment that they let lapse.
-    retaken = theirs.filter(payments.UNCOMPENSATED, state=Assignment.State.LAPSED)
-    is_new = retaken.exists() or not theirs.exists()
-    listing = _listing(batch, arrival) if is_new and markets.pays(batch) else None
+    is_new = markets.pays(batch) and (not theirs.exists() or _retaken(theirs))
+    listing = _listing(batch, arrival) if is_new else None
     if listing:
         try:
             markets.marketplace(batch).verify(arrival)
@@ -42,15 +41,15 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
                 "The marketplace could not confirm your place. Please try again later."
             ) from None
     with ledger.locked(batch) as queue:
-        if listing and (lapsed := retaken.first()):
-            lapsed.state = Assignment.State.FINISHED if lapsed.finished else Assignment.State.WORKING
-            lapsed.save()
-            standing.review(queue, lapsed.answer_set.all())
-        theirs.update(retaken=timezone.now())
-        assignment = theirs.first()
-        if listing and not assignment:
+        if assignment := theirs.first():
+            if listing and (lapsed := _retaken(theirs)):
+                lapsed.state = Assignment.State.FINISHED if lapsed.finished else Assignment.State.WORKING
+                lapsed.save()
+                standing.review(queue, lapsed.answer_set.all())
+            theirs.update(retaken=timezone.now())
+        elif listing:
             _limit_unconfirmed(queue, listing)
-        if not assignment and not listing:
+        else:
             _check_room(batch)
         annotator = people.admit(batch.study, f"{batch.recruiter}:{arrival.worker}")
         assignment = assignment or theirs.create(
@@ -62,6 +61,11 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
             started=timezone.now(),
         )
     return {"token": people.token(annotator, assignment.id)}
+
+
+def _retaken(theirs: QuerySet[Assignment]) -> Assignment | None:
+    """Mechanical Turk can give someone back the very assignment that they let lapse."""
+    return theirs.filter(payments.UNCOMPENSATED, state=Assignment.State.LAPSED).first()
 
 
 def _listing(batch: Batch, arrival: Arrival) -> Listing:

@@ -70,6 +70,18 @@ def without_waiting_for_disk() -> Iterator[None]:
             cursor.execute(restore)
 
 
+def drop_old_pages() -> None:
+    """SQLite's log keeps what a commit replaced. A slow reader, such as a backup, is not awaited."""
+    if connection.vendor == "sqlite":
+        with _turn_to_write(), connection.cursor() as cursor:
+            (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout=1000")
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout={usual:d}")
+
+
 @contextmanager
 def _between_machines() -> Iterator[None]:
     if connection.vendor == "sqlite":
@@ -109,6 +121,12 @@ def in_batches(rows: QuerySet[Any], *columns: Any, size: int = 10 * BATCH) -> It
         if len(batch) < size:
             return
         last = batch[-1][0]
+
+
+def one_row(sql: str, *parameters: Any) -> Any:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchone()
 
 
 def values_sql(rows: Sequence[Sequence[Any]]) -> tuple[str, list[Any]]:

@@ -7,11 +7,11 @@ from hashlib import blake2b
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotation_app.domain import audit, slots
-from annotation_app.domain.database import by_id, published
-from annotation_app.models import Annotator, Answer, Item, Lease, Study, User
+from annotation_app.domain.database import by_id, one_row, published
+from annotation_app.models import Annotator, Answer, Item, Study, User
 from proxy_tasks import expectations
 from proxy_tasks.task import Task
 
@@ -19,6 +19,14 @@ from proxy_tasks.task import Task
 UNLIKELY = 0.05
 FAILURES = Annotator.Stop.FAILED_TEST, Annotator.Stop.FAILED_CHECKS
 TRAINING = Item.Status.PRACTICE, Item.Status.TEST
+
+# A crowd's arrival is a hot path too, so its queries are plain SQL. These take a study, epoch and annotator.
+_INACTIVE = "NOT (status = 'active')"  # As the index has it.
+_THEIR_LEASE = "SELECT 1 FROM lease WHERE item_id = item.id AND annotator_id = %s"
+TRAINING_AHEAD = f"""FROM item WHERE study_id = %s AND {_INACTIVE} AND status IN ('practice', 'test')
+                     AND epoch <= %s AND NOT EXISTS ({_THEIR_LEASE} AND state IN ('answered', 'skipped'))"""
+UNSEEN_CHECKS = f"""FROM item WHERE study_id = %s AND status = 'check'
+                    AND epoch <= %s AND NOT EXISTS ({_THEIR_LEASE})"""
 
 
 def of_study(study_id: int, *uses: str) -> QuerySet[Item]:
@@ -60,23 +68,22 @@ def judge_again(study: Study) -> None:
             Annotator.objects.filter(id=person).update(stopped="")
 
 
-def ahead(study_id: int, annotator_id: int, *uses: str) -> QuerySet[Item]:
-    """The guides that someone has yet to answer or skip."""
-    ended = Lease.objects.filter(
-        item=OuterRef("id"), annotator_id=annotator_id, state__in=["answered", "skipped"]
-    )
-    return of_study(study_id, *uses).filter(~Exists(ended))
-
-
-def next_in_training(study_id: int, annotator_id: int) -> Item | None:
-    """Practice comes first, and then the test."""
-    return ahead(study_id, annotator_id, *TRAINING).order_by("status", "id").first()
+def next_in_training(queue: slots.LockedQueue, annotator_id: int) -> tuple[int, str, str, str] | None:
+    """An id, text, fields and status. Practice comes first, and then the test."""
+    sql = f"SELECT id, text, fields, status {TRAINING_AHEAD} ORDER BY status, id LIMIT 1"
+    return queue.run(sql, queue.study_id, queue.epoch, annotator_id).fetchone()
 
 
 def passes_test(study_id: int, annotator_id: int, pass_mark: int) -> bool:
-    test = of_study(study_id, Item.Status.TEST)
-    right = Answer.objects.filter(item__in=test, annotator_id=annotator_id, passed=True)
-    return not (length := test.count()) or 100 * right.count() >= pass_mark * length
+    length, right = one_row(
+        f"""SELECT count(*), count(answer.id) FROM item
+            LEFT JOIN answer ON item_id = item.id AND annotator_id = %s AND passed
+            WHERE item.study_id = %s AND {_INACTIVE} AND status = 'test'
+            AND item.epoch <= (SELECT epoch FROM queue WHERE queue.study_id = item.study_id)""",
+        annotator_id,
+        study_id,
+    )
+    return bool(100 * right >= pass_mark * length)
 
 
 def is_check_turn(annotator_id: int, turn: int, every: int) -> bool:
@@ -91,17 +98,13 @@ def _place_of_check(annotator_id: int, run: int, every: int) -> int:
 
 def pick_check(queue: slots.LockedQueue, annotator_id: int) -> tuple[int, str, str] | None:
     """The id, text and fields of a check that they have not seen. Each person has their own order."""
-    sql = """SELECT id, text, fields FROM item WHERE study_id = %s AND status = 'check' AND epoch <= %s
-             AND NOT EXISTS (SELECT 1 FROM lease WHERE item_id = item.id AND annotator_id = %s)
-             ORDER BY (id * %s) %% 65537 LIMIT 1"""
+    sql = f"SELECT id, text, fields {UNSEEN_CHECKS} ORDER BY (id * %s) %% 65537 LIMIT 1"
     factor = 1 + _secret_number(str(annotator_id)) % 65536
     return queue.run(sql, queue.study_id, queue.epoch, annotator_id, factor).fetchone()
 
 
-def turns_for(study: Study, annotator_id: int, turn: int, items: int) -> int:
+def turns_for(annotator_id: int, turn: int, items: int, checks: int, every: int) -> int:
     """How many turns some items will take with their checks, so that the count left gives no check away."""
-    unseen = ~Exists(Lease.objects.filter(item=OuterRef("id"), annotator_id=annotator_id))
-    checks, every = of_study(study.id, Item.Status.CHECK).filter(unseen).count(), study.check_every
     end = turn + items
     for run in itertools.count(turn // every):
         due = run * every + _place_of_check(annotator_id, run, every)

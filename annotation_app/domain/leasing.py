@@ -28,9 +28,9 @@ LONGEST_SKIP_REASON = 500
 _UNANSWERED = """NOT EXISTS (SELECT 1 FROM answer
                              WHERE item_id = item.id AND annotator_id = %s AND answer.epoch <= %s)"""
 _UNSEEN = f"NOT EXISTS (SELECT 1 FROM lease WHERE item_id = item.id AND annotator_id = %s) AND {_UNANSWERED}"
-NEXT_OPEN_ITEM = f"""SELECT id, seq, text, fields FROM item
-                     WHERE study_id = %s AND free > 0 AND seq > %s AND seq <= %s AND {_UNSEEN}
-                     ORDER BY seq LIMIT 1"""
+OPEN_AHEAD = f"""FROM item WHERE study_id = %s AND free > 0 AND seq > %s AND seq <= %s AND {_UNSEEN}
+                 ORDER BY seq"""
+NEXT_OPEN_ITEM = f"SELECT id, seq, text, fields {OPEN_AHEAD} LIMIT 1"
 _TURN = """SELECT task, settings, cursor_seq, last_lease, turns, stopped, trusted, excluded,
                   consent != '' AND (consented IS NULL OR consented < consent_changed), state, lease_minutes,
                   CASE WHEN EXISTS (SELECT 1 FROM item WHERE study_id = study.id AND status = 'check')
@@ -180,7 +180,7 @@ class Turn:
             return offer
         if self.study_state == Study.State.PAUSED and not (self.share and self.share.answered):
             return self.leave("paused")
-        if self.share and self.share.is_needless() and not _expire(self.queue):
+        if self.share and self.share.is_needless(self.queue.study_id) and not _expire(self.queue):
             return self.leave("waiting")
         if offer := self._take() or (self._take() if _expire(self.queue) else None):
             return offer
@@ -233,10 +233,11 @@ class Turn:
         return self._offer(self._lease(item_id, seq, self.turns + 1), text, msgspec.json.decode(fields))
 
     def _train(self) -> Reply | None:
-        study_id = self.queue.study_id
-        if item := guides.next_in_training(study_id, self.annotator_id):
-            return self._offer(self._lease(item.id, self.cursor_seq, 0), item.text, item.fields, item.status)
-        if self.trusted or guides.passes_test(study_id, self.annotator_id, self.pass_mark):
+        if guide := guides.next_in_training(self.queue, self.annotator_id):
+            item_id, text, fields, status = guide
+            lease_id = self._lease(item_id, self.cursor_seq, 0)
+            return self._offer(lease_id, text, msgspec.json.decode(fields), status)
+        if self.trusted or guides.passes_test(self.queue.study_id, self.annotator_id, self.pass_mark):
             return None
         self._stop(Annotator.Stop.FAILED_TEST)
         return self.leave("failed_test")

@@ -60,10 +60,10 @@ class Share:
     def is_unpaid(self) -> bool:
         return self.state in (State.LAPSED, State.REJECTED)
 
-    def is_needless(self) -> bool:
+    def is_needless(self, study_id: int) -> bool:
         """Whether someone who has yet to begin would be paid for work that others have in hand."""
         has_begun = self.answered or self.last_lease
-        return bool(self.reward) and not has_begun and demand.is_covered(Batch.objects.get(id=self.batch_id))
+        return bool(self.reward) and not has_begun and demand.is_covered(study_id, self.batch_id)
 
     def count_answer(self, queue: slots.LockedQueue) -> None:
         self.answered += 1

@@ -66,6 +66,22 @@ def add_leads_work(slug: str, question: str, value: str) -> None:
     )
 
 
+def publish_link(slug: str, people: int) -> str:
+    """Open a batch that people join by its link, and return its key."""
+    from django.test import override_settings
+
+    from annotation_app.domain import batches
+    from annotation_app.models import Study
+
+    plan = batches.Plan(
+        title="Rush", description="Rush", items=20, minutes=2, reward=50, most_arrivals=people
+    )
+    batch = batches.save_draft(Study.objects.get(slug=slug), "link", plan)
+    with override_settings(PUBLIC_URL="http://127.0.0.1"):
+        batches.publish(None, batch)
+    return str(batch.key)
+
+
 def exports(slug: str) -> dict[str, str]:
     """Each export, with the suffix of its first format."""
     from annotation_app.domain import exporting

@@ -81,7 +81,10 @@ def _plain_rush(sluice: Sluice, size: int, files: list[str], options: Namespace)
     checks = ((key, text, "check", corpus.true_label(key)) for key, text in corpus.items(CHECKS, size))
     sluice.site.run("import_items", sluice.slug, sluice.table("id text use_as label", checks))
     sluice.site.run("update_study", sluice.slug, "--most-answers", MOST_ANSWERS)
-    say(f"{options.crowd} arrivals, {size:,} items and answers", rush(sluice, options.crowd, files, wait))
+    title = f"{options.crowd} arrivals, {size:,} items and answers"
+    say(title, rush(sluice, options.crowd, files, wait))
+    batch = inside.call(sluice.site, inside.publish_link, sluice.slug, options.crowd)
+    say(f"{title}, through a batch's link", rush(sluice, options.crowd, files, wait, batch))
 
 
 def run_small_rush(folder: Path, options: Namespace) -> None:

@@ -17,9 +17,15 @@ from benchmarks.speed.sluice import API, Sluice
 SECONDS_ARRIVING, SECONDS_AN_ITEM, LONGEST = 10, 5, 600
 
 
-def rush(sluice: Sluice, people: int, files: Sequence[str], meanwhile: Callable[[], Figures]) -> Figures:
-    """It lasts until `meanwhile` returns. Each person loads the page and its `files`, with nothing cached."""
-    clients, over = sluice.annotators(people), threading.Event()
+def rush(
+    sluice: Sluice, people: int, files: Sequence[str], meanwhile: Callable[[], Figures], batch: str = ""
+) -> Figures:
+    """It lasts until `meanwhile` returns. Each person loads the page and its `files`, with nothing cached.
+
+    They have invitations, or else join the `batch` with this key.
+    """
+    strangers = [Client(sluice.site.port, str(number)) for number in range(people)]
+    clients, over = strangers if batch else sluice.annotators(people), threading.Event()
     calls: list[float] = []
     downloads: list[float] = []
     errors: list[str] = []
@@ -33,11 +39,17 @@ def rush(sluice: Sluice, people: int, files: Sequence[str], meanwhile: Callable[
             errors.append(str(error))
         times.append(time.perf_counter() - began)
 
+    def join(client: Client) -> None:
+        token = client.post(f"{API}join", {"batch": batch, "query": {}}).json()["token"]
+        client.headers["Authorization"] = f"Bearer {token}"
+
     def take_part(client: Client) -> None:
         chance = random.Random(client.name)
         time.sleep(chance.uniform(0, SECONDS_ARRIVING))
-        for path in ("/annotate/", *files):
+        for path in (f"/join/{batch}/" if batch else "/annotate/", *files):
             timed(downloads, client.get, path)
+        if batch:
+            timed(calls, join, client)
         timed(calls, client.get, f"{API}study")
         try:
             timed(calls, sluice.resume, client)

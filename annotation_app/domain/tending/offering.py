@@ -48,7 +48,7 @@ def end_listings(visit: Visit) -> None:
 
 def _places_wanted(batch: Batch) -> int:
     wanted = demand.of_study(batch.study_id, MOST_OPEN_PLACES * batch.items)
-    return demand.assignments(wanted, demand.real_items(batch, newcomer=False), demand.at_work(batch))
+    return demand.assignments(wanted, demand.real_items(batch, newcomer=False), demand.at_work(batch.id))
 
 
 def plan(visit: Visit) -> None:
@@ -68,7 +68,7 @@ def plan(visit: Visit) -> None:
             batch.state = Batch.State.CLOSING
             batch.save(update_fields=["state"])
         elif batch.state == Batch.State.OPEN and batch.study.state == Study.State.OPEN:
-            taken = len(demand.at_work(batch)) + batch.assignments.filter(state=State.FINISHED).count()
+            taken = len(demand.at_work(batch.id)) + batch.assignments.filter(state=State.FINISHED).count()
             short = min(_places_wanted(batch), MOST_OPEN_PLACES) - max(unused - taken, 0)
             _add_places(visit, listings, min(short, affordable))
 
