@@ -1,5 +1,6 @@
 """Finding items: by words, source and label, in several orders, and by how often they were skipped."""
 
+import re
 from collections import Counter
 from functools import reduce
 from operator import or_
@@ -111,11 +112,8 @@ class _Matcher:
         return ids[:MOST_MATCHES]
 
     def _with_words(self, items: QuerySet[Item], words: str) -> Ids:
-        # SQLite ignores the case of ASCII letters only.
-        spellings = {words} if words.isascii() else {words, words.lower(), words.upper(), words.capitalize()}
-        in_text = reduce(or_, (Q(text__icontains=spelling) for spelling in spellings))
         named = np.fromiter(items.filter(key=words).values_list("id", flat=True), np.int64)
-        return np.union1d(self._first(items.filter(in_text)), named)
+        return np.union1d(self._first(items.filter(_in_text(words))), named)
 
     def _shown(self, show: str) -> Ids:
         ranking = self.ranking
@@ -152,6 +150,18 @@ class _Matcher:
         if Results.objects.filter(study=self.study, report__items_with_imported_gold=0).exists():
             return np.empty(0, np.int64)
         return self._first(active_items(self.study).filter(condition))
+
+
+def _in_text(words: str) -> Q:
+    """SQLite ignores the case of ASCII letters only, and reads every text once for each spelling."""
+    spellings = {
+        one.encode().lower(): one for one in (words.upper(), words.capitalize(), words.lower(), words)
+    }
+    if len(spellings) == 1:
+        return Q(text__icontains=words)
+    in_any = reduce(or_, (Q(text__icontains=spelling) for spelling in spellings.values()))
+    in_all = max(re.findall("[ -~]+", words), key=len, default="")
+    return Q(text__icontains=in_all) & in_any if in_all.strip() else in_any
 
 
 def _sort_key(ranking: Ranking, sort: str) -> Any:
