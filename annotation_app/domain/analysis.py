@@ -17,11 +17,13 @@ from annotation_app.domain import (
     background,
     drawn_pages,
     packed_blocks,
+    page_shelf,
     results,
     studies,
 )
 from annotation_app.domain.database import by_id
 from annotation_app.domain.gold import active_items, gold_cells
+from annotation_app.domain.page_shelf import Shelf
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Item, Results, Study, User
 from proxy_tasks.analysis import Analysis, Block, Cell, Chart, Controls, GoldRow, ItemText, Notice
@@ -31,6 +33,8 @@ from proxy_tasks.errors import InputError
 T = TypeVar("T")
 AGREEMENT = "(agreement)"
 """The page that every study has. No name in a task's address can be the same."""
+MOST_CHOICES_PREPARED = 12
+RESULTS = "(results)"
 
 
 class Recent:
@@ -55,9 +59,11 @@ class Recent:
 
 
 class StoredStudy:
-    def __init__(self, study: Study, latest: Results) -> None:
+    def __init__(self, study: Study, latest: Results, *, fills_shelf: bool = False) -> None:
         self._study, self._results, self.computed = study, latest, latest.computed
         self._remembered, self._name_column = Recent(16), "name"
+        self._shelf: Shelf | None = Shelf(study.id, _version(study, latest.computed))
+        self._fills_shelf = fills_shelf
         self.item_columns: Sequence[str] = study.item_columns
         self.report: Mapping[str, Any] = results.report(study, latest)
 
@@ -81,7 +87,14 @@ class StoredStudy:
         return None if "\0" in key else items.filter(key=key).values_list("id", flat=True).first()
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return self._remembered.get(key, compute)
+        def shelved() -> Any:
+            if (value := self._shelf.find(key) if self._shelf else None) is None:
+                value = compute()
+                if self._shelf and self._fills_shelf:
+                    self._shelf.put(key, value)
+            return value
+
+        return self._remembered.get(key, shelved)
 
     def agreement_details(self, question: str) -> Mapping[str, Any]:
         return self._results.details.get("agreement", {}).get(question, {})
@@ -95,7 +108,8 @@ class StoredStudy:
     @cached_property
     def under_pseudonyms(self) -> "StoredStudy":
         twin = copy.copy(self)
-        twin._remembered, twin._name_column = Recent(16), "pseudonym"  # What is remembered may hold names.
+        # What is remembered may hold names.
+        twin._remembered, twin._shelf, twin._name_column = Recent(16), None, "pseudonym"
         return twin
 
     @cached_property
@@ -138,7 +152,15 @@ def latest(study: Study) -> StoredStudy | None:
 
 
 def _stored(study: Study, computed: datetime) -> StoredStudy:
-    return _studies.get((study.id, computed), lambda: StoredStudy(study, Results.objects.get(study=study)))
+    key = study.id, _version(study, computed)
+    return _studies.get(key, lambda: StoredStudy(study, Results.objects.get(study=study)))
+
+
+def _as_drawn(study: Study, version: str) -> StoredStudy | None:
+    key = study.id, version
+    if not (data := _studies.find(key)) and (then := Shelf(*key).find(RESULTS)):
+        data = StoredStudy(study, Results(study=study, **then))
+    return data and _studies.get(key, lambda: data)
 
 
 def shown_items(study: Study, rows: Sequence[Sequence[Cell]]) -> dict[int, dict[str, Any]]:
@@ -161,9 +183,12 @@ def page(
     if not computed:
         return Page()
     version = _version(study, computed)
-    drawn = None if parameters or _pages.find((address, version)) else _drawn(study, name)
+    drawn = None if _pages.find((address, version)) else _drawn(study, name)
     if drawn and (drawn.version == version or (or_last and drawn_pages.ask(study))):
-        return _pages.get((address, drawn.version), lambda: drawn)
+        if not parameters:
+            return _pages.get((address, drawn.version), lambda: drawn)
+        if data := _as_drawn(study, drawn.version):
+            return _pages.get((address, drawn.version), lambda: _build(study, data, name, parameters))
     return _pages.get((address, version), lambda: _build(study, _stored(study, computed), name, parameters))
 
 
@@ -186,18 +211,36 @@ def _build(study: Study, data: StoredStudy, name: str, parameters: Mapping[str, 
 
 
 def draw(run: background.Run) -> None:
-    """The job that builds each page as it first opens."""
-    study = run.study
-    data, pages = StoredStudy(study, Results.objects.get(study=study)), {}
+    """The job that builds each page as it first opens, and then what its other choices will need."""
+    study, latest = run.study, Results.objects.get(study=run.study)
+    data, pages, choices = StoredStudy(study, latest, fills_shelf=True), {}, []
     for name in offered(study):
         built = _build(study, data, name, {})
+        choices += [(name, parameters) for parameters in _other_choices(built)]
         pages[name] = {
             "version": built.version,
             "revision": built.revision,
             "has_simulated_answers": built.has_simulated_answers,
             "blocks": packed_blocks.pack(built.blocks),
         }
+    shelf = Shelf(study.id, _version(study, latest.computed))
+    parts = {part: getattr(latest, part) for part in ("revision", "computed", "report", "details")}
+    shelf.put(RESULTS, parts | {"scores": bytes(latest.scores)})
     drawn_pages.keep(run, study, pages)
+    shelf.clear_others()
+    for name, parameters in choices:
+        _build(study, data, name, parameters)
+    if drawn_pages.basis(Study.objects.get(id=study.id)) != drawn_pages.basis(study):
+        page_shelf.clear(study.id)  # Someone may have been erased meanwhile.
+
+
+def _other_choices(shown: Page) -> Iterator[dict[str, str]]:
+    controls = (
+        control for block in shown.blocks if isinstance(block, Controls) for control in block.controls
+    )
+    for control in controls:
+        others = [choice for choice in control.choices[:MOST_CHOICES_PREPARED] if choice != control.value]
+        yield from ({control.name: choice} for choice in others)
 
 
 def _drawn(study: Study, name: str) -> Page | None:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Replace
 
-from annotation_app.domain import audit, background, markets, payments, people, releasing, slots
+from annotation_app.domain import audit, background, markets, page_shelf, payments, people, releasing, slots
 from annotation_app.domain.answers import as_text
-from annotation_app.domain.database import BATCH, writing
+from annotation_app.domain.database import BATCH, drop_old_pages, writing
 from annotation_app.models import Annotator, Answer, Assignment, Batch, Bonus, Item, Job, Release, Study, User
 from proxy_tasks.analysis import counted
 from proxy_tasks.errors import InputError
@@ -88,7 +89,11 @@ def erase(by: User | None, who: str, *, answers: bool, slugs: Collection[str] | 
         for trace in traces:
             if trace.obstacle:
                 raise InputError(f"Nothing was erased. In “{trace.study.slug}”: {trace.obstacle}")
-        return [_erase(by, queue, trace, answers) for queue, trace in zip(queues, traces, strict=True)]
+        outcomes = [_erase(by, queue, trace, answers) for queue, trace in zip(queues, traces, strict=True)]
+    for trace in traces:
+        page_shelf.clear(trace.study.id)
+    transaction.on_commit(drop_old_pages)
+    return outcomes
 
 
 def _spellings(who: str) -> set[str]:

@@ -4,6 +4,7 @@ from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
+from django.conf import settings
 from django.utils import timezone
 
 from annotation_app.domain import analysis, background, demo, drawn_pages, erasure, results, studies
@@ -63,6 +64,28 @@ def test_a_drawn_page_is_the_one_that_a_request_would_build(admin, monkeypatch):
     monkeypatch.setattr(analysis, "_build", Mock(side_effect=AssertionError))
     assert shown() == built
     assert built[1]
+
+
+def test_a_changed_control_uses_what_the_worker_worked_out(admin, files, monkeypatch):
+    study = demo.load_study(task_type("possession")).study
+    changes = [("durations", "medium_from=3+days"), ("breakdown", "by=possessee"), ("overlap", "item=1")]
+
+    def shown():
+        for kept in ("_pages", "_studies"):
+            monkeypatch.setattr(analysis, kept, analysis.Recent(4))
+        pages = [admin.get(f"{address_of(study, name)}?{change}").text for name, change in changes]
+        return [re.sub(rf'name="csrfmiddlewaretoken" value="\w+"|.*{STALE}.*|\s', "", page) for page in pages]
+
+    built = shown()
+    work(study)
+    item = study.item_set.first().key
+    files.load(study, "answers", f"item,annotator,lower,upper\n{item},late,1 day,2 days\n")
+    results.up_to_date(study)
+    monkeypatch.setattr(analysis.answers, "counted", Mock(side_effect=AssertionError))
+    assert shown() == built
+    assert STALE in admin.get(f"{address_of(study, 'durations')}?medium_from=3+days").text
+    erasure.erase(None, "late", answers=True)
+    assert not (settings.HOME / "cache" / "pages" / str(study.id)).exists()
 
 
 def test_the_last_page_shows_with_a_note_until_the_next_is_drawn(admin, files, study):

@@ -1,6 +1,7 @@
 import io
 import json
 import threading
+from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -150,3 +151,18 @@ def test_inviting_an_erased_name_again_does_not_reveal_its_former_pseudonym(file
     erasure.erase(None, "Reader", answers=False)
     study.refresh_from_db()
     assert Person(study, "Reader").row.pseudonym != former
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's files are its own")
+def test_the_database_files_no_longer_hold_the_name(files):
+    Person(files.study(), "Someone Erased").finish()
+
+    def files_holding_it():
+        database = Path(connection.settings_dict["NAME"])
+        return [
+            one for one in database.parent.glob(f"{database.name}*") if b"Someone Erased" in one.read_bytes()
+        ]
+
+    assert files_holding_it()
+    erasure.erase(None, "Someone Erased", answers=True)
+    assert not files_holding_it()

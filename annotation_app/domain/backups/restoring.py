@@ -18,7 +18,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from annotation_app import home
-from annotation_app.domain import accounts, audit, background, holds
+from annotation_app.domain import accounts, audit, background, holds, page_shelf
 from annotation_app.domain.backups import archive, tables
 from annotation_app.models import Assignment, Job, Lease, Study, User
 from annotation_app.storage import every_name, explained
@@ -46,6 +46,7 @@ def restore(
             held = _take_up(manifest)
             _put_files(source, manifest, overwrite)
         home.store_secret_key(settings.HOME, key)
+        page_shelf.clear()
         for name in set(every_name()) - set(manifest.files) if overwrite else ():
             default_storage.delete(name)
     with connection.cursor() as cursor:
