@@ -84,7 +84,7 @@ def _confusions(report: Mapping[str, Any], data: StudyData, parameters: Mapping[
             Link(name, {"pair": name}),
             pair["count"],
             len(clauses[name]),
-            Share(len(clauses[name]) / len(disputed)),
+            Share(len(clauses[name]) / max(len(disputed), 1)),  # Answers may be newer than the report.
         ]
         for name, pair in pairs.items()
     ]

@@ -52,12 +52,13 @@ class SituationType(Voted, kw_only=True, tag="choice"):
 
     def _full_panel(self, answers: Answers) -> dict[str, Any] | None:
         """Each type's κ as the paper has it: on the clauses with the usual number of answers, or more."""
-        groups = answers.by_item()
-        shared = groups.sizes[groups.sizes > 1]
+        ratings = self.ratings(answers)
+        sizes = np.bincount(ratings.item)
+        shared = sizes[sizes > 1]
         if not shared.size:
             return None
         usual = int(np.bincount(shared).argmax())
-        found = per_label(self.ratings(answers).select(groups.sizes[groups.index] >= usual))
+        found = per_label(ratings.select(sizes[ratings.item] >= usual))
         kappas = {label: agreement.as_dict() for label, agreement in found.items()}
         return {"answers_each": usual, "items": int((shared >= usual).sum()), "per_label": kappas}
 

@@ -9,6 +9,7 @@ from proxy_tasks.highlights import locate
 from proxy_tasks.questions import Choice, Duration, Judgement, MultiChoice, Phrases, Scale
 from proxy_tasks.registry import configure
 from proxy_tasks.scoring import score
+from proxy_tasks.situations.questions import SITUATION_TYPE
 
 ASKED = {"name": "q", "prompt": "?"}
 CHOICE = Choice(**ASKED, options=["NA", "us", "US", "Two words"])
@@ -125,6 +126,14 @@ def test_sets_keep_what_most_gave_and_never_invent_an_empty_answer():
     )
     assert found.columns["q"] == [["a"], None, [], None]
     assert found.columns["q_counts"][0] == ["a: 3", "b: 1"]
+
+
+def test_the_full_panel_is_chosen_by_item_whatever_order_the_answers_came_in():
+    given = [(3, 1, "REPORT"), (1, 1, "STATE"), (2, 1, "EVENT"), (1, 2, "STATE"), (2, 2, "EVENT")]
+    items, annotators, labels = zip(*given, strict=True)
+    answers = Answers(np.array(items), np.array(annotators), {SITUATION_TYPE.name: list(labels)})
+    panel = SITUATION_TYPE.gold(answers).figures["full_panel"]["per_label"]
+    assert [panel[label]["count"] for label in ("STATE", "EVENT", "REPORT")] == [2, 2, 0]
 
 
 def test_a_scale_is_also_normalized_for_each_annotator():
