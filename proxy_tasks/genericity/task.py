@@ -1,16 +1,18 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from proxy_tasks.analysis import Analysis
 from proxy_tasks.corpora.parses import Sentence
 from proxy_tasks.errors import InputError
-from proxy_tasks.genericity import extraction, uds
+from proxy_tasks.genericity import extraction, uds_reading
 from proxy_tasks.genericity.annotators_page import annotators_page
 from proxy_tasks.genericity.confidence_page import confidence_page
 from proxy_tasks.genericity.pairs_page import pairs_page
 from proxy_tasks.genericity.scores_page import scores_page
+from proxy_tasks.genericity.uds import Unit
+from proxy_tasks.genericity.uds_writing import normalized_layout, raw_layout
 from proxy_tasks.highlights import parse_ranges
 from proxy_tasks.learning.model import Model
 from proxy_tasks.questions import Judgement, Question
@@ -21,7 +23,7 @@ NEIGHBOURS = ("before", "after")
 
 
 class Genericity(Task, kw_only=True):
-    unit: ClassVar[Literal["arguments", "predicates"]]
+    unit: ClassVar[Unit]
     item_help = "Add `target`, or the offsets `start` and `end`, for the word to be judged."
     corpus_help = (
         "A `*_long_data` or `*_norm_data` file of UDS-Genericity, with the treebank's CoNLL-U files."
@@ -50,7 +52,7 @@ class Genericity(Task, kw_only=True):
         return (("item", row) for row in extract(sentences))
 
     def read_corpus(self, paths: Sequence[Path]) -> Iterator[Record]:
-        return uds.read_release(paths, self.unit)
+        return uds_reading.read_release(paths, self.unit)
 
     def models(self) -> list[Model]:
         from proxy_tasks.genericity.models import MultiLayerRegressor
@@ -59,9 +61,9 @@ class Genericity(Task, kw_only=True):
 
     def layouts(self) -> dict[str, Layout]:
         return {
-            "uds-raw": Layout("UDS-Genericity layout, raw", partial(uds.raw_layout, self.unit)),
+            "uds-raw": Layout("UDS-Genericity layout, raw", partial(raw_layout, self.unit)),
             "uds-normalized": Layout(
-                "UDS-Genericity layout, normalized", partial(uds.normalized_layout, self.unit), with_gold=True
+                "UDS-Genericity layout, normalized", partial(normalized_layout, self.unit), with_gold=True
             ),
         }
 

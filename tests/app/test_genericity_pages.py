@@ -131,3 +131,9 @@ def test_without_answers_no_page_draws_anything(unanswered, admin):
         page, charts = visit(admin, unanswered, name)
         assert "Nothing to show yet" in page or "own answers" in page
         assert charts == []
+
+
+def test_an_answer_that_leaves_a_question_out_is_exported_in_the_releases_layout(files, unanswered):
+    files.load(unanswered, "answers", HEADER + "1,ann,no,4,,,yes,0\n")
+    (row,) = rows(unanswered, "uds-raw")
+    assert [row[f"Is.{name}"] or "" for name in ("Particular", "Kind", "Abstract")] == ["False", "", "True"]

@@ -7,7 +7,8 @@ import pytest
 from proxy_tasks.corpora.writing import encode_table, write_table
 from proxy_tasks.errors import InputError
 from proxy_tasks.genericity.extraction import predicate_rows
-from proxy_tasks.genericity.uds import normalized_layout, raw_layout, read_release
+from proxy_tasks.genericity.uds_reading import read_release
+from proxy_tasks.genericity.uds_writing import normalized_layout, raw_layout
 from tests.needs import reference
 from tests.tasks.written_parses import as_conllu, parsed
 
