@@ -1,5 +1,6 @@
 """A frozen pretrained encoder that turns spans of text into vectors. It needs the `models` extra."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -52,6 +53,12 @@ def load_encoder(name: str) -> "Encoder":
     return Encoder(name)
 
 
+def unload_encoder() -> None:
+    if load_encoder.cache_info().currsize:
+        load_encoder.cache_clear()
+        gc.collect()  # An encoder refers to itself, and would hold its memory until some later collection.
+
+
 class Encoder:
     def __init__(self, name: str = DEFAULT_ENCODER) -> None:
         """`name` is a model on the Hugging Face hub, or a folder."""
@@ -60,11 +67,11 @@ class Encoder:
         # PyTorch keeps a compiled kernel for each shape of batch, which adds up to a gigabyte.
         for setting in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
             os.environ.setdefault(setting, "16")
-        import torch
+        from proxy_tasks.learning.networks import device
 
         self.name = name
         self._tokenizer, model = _load(name)
-        self._model = model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        self._model = model.eval().to(device())
         self._tokens = lru_cache(maxsize=1)(self._tokenize)
         self.width: int = model.config.hidden_size
         self.depth: int = model.config.num_hidden_layers
@@ -196,24 +203,32 @@ def _batches(by_length: list[tuple[int, ...]]) -> Iterator[list[tuple[int, ...]]
         yield batch
 
 
-def _load(name: str) -> tuple[Any, Any]:
-    import torch
-    from transformers import AutoModel, AutoTokenizer
+@contextmanager
+def loading_from_hub(advice: str) -> Iterator[None]:
+    """Any failure inside becomes this advice, with the cause."""
     from transformers.utils import logging
 
     # Loading reports every unused task head, which is expected here and would alarm.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
+        yield
+    except Exception as error:  # the hub, the network and the file formats each have errors of their own
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise InputError(f"{advice} ({reason:.200})") from error
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    with loading_from_hub(
+        f"The encoder “{name:.200}” could not be loaded. Name a model on the Hugging Face hub, such as "
+        f"{DEFAULT_ENCODER}, or a folder that holds one."
+    ):
         source = str(Path(name).expanduser()) if name.startswith("~") else name
         model = AutoModel.from_pretrained(source, trust_remote_code=False, dtype=torch.float32)
         tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-    except Exception as error:  # the hub, the network and the file formats each have errors of their own
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-        raise InputError(
-            f"The encoder “{name:.200}” could not be loaded. Name a model on the Hugging Face hub, such as "
-            f"{DEFAULT_ENCODER}, or a folder that holds one. ({reason:.200})"
-        ) from error
     if not tokenizer.is_fast or model.config.is_encoder_decoder:
         raise InputError(
             f"“{name:.200}” is not a text encoder with a fast tokenizer, as {DEFAULT_ENCODER} is."

@@ -45,7 +45,8 @@ def tensor(values: np.ndarray) -> torch.Tensor:
 
 @contextmanager
 def seeded() -> Iterator[None]:
-    with torch.random.fork_rng():
+    # Unless told, it would start every GPU of the machine, and warn of that.
+    with torch.random.fork_rng([torch.cuda.current_device()] if torch.cuda.is_available() else []):
         torch.manual_seed(0)
         yield
 

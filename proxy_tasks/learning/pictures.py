@@ -10,8 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from proxy_tasks.errors import InputError
-from proxy_tasks.learning.encoder import identity
+from proxy_tasks.learning.encoder import identity, loading_from_hub
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells
 
@@ -76,19 +75,13 @@ def _look(name: str, content: bytes) -> Sight:
 def _load(name: str) -> tuple[Any, Any]:
     from transformers import AutoModelForImageClassification
     from transformers.models.auto.image_processing_auto import AutoImageProcessor
-    from transformers.utils import logging
 
     from proxy_tasks.learning.networks import device
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
+    with loading_from_hub(
+        f"The image model “{name:.200}” could not be loaded. SLUICE_IMAGE_MODEL may name another "
+        "classifier on the Hugging Face hub, or a folder that holds one."
+    ):
         model = AutoModelForImageClassification.from_pretrained(name, trust_remote_code=False)
         processor = AutoImageProcessor.from_pretrained(name, trust_remote_code=False, backend="pil")
-    except Exception as error:  # the hub, the network and the file formats each have errors of their own
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-        raise InputError(
-            f"The image model “{name:.200}” could not be loaded. SLUICE_IMAGE_MODEL may name another "
-            f"classifier on the Hugging Face hub, or a folder that holds one. ({reason:.200})"
-        ) from error
     return processor, model.float().eval().to(device())

@@ -12,7 +12,7 @@ from proxy_tasks.analysis import Share, Table
 from proxy_tasks.corpora.files import Progress
 from proxy_tasks.learning import metrics
 from proxy_tasks.learning.datasets import Example, prepare
-from proxy_tasks.learning.encoder import load_encoder
+from proxy_tasks.learning.encoder import unload_encoder
 from proxy_tasks.learning.model import Model, Weights
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Predictions, Rows, Target
@@ -47,7 +47,7 @@ def train(
     """
     progress = resources.progress
     trial = prepare(model, targets, examples, replace(resources, progress=_early(progress)))
-    load_encoder.cache_clear()  # Its memory is wanted for the fitting.
+    unload_encoder()  # Its memory is wanted for the fitting.
     sample, has_test = trial.sample, not trial.is_cross_validation
     baseline = trial.score(Baseline())
     trial.on_fit = _counting_fits(progress, len(trial.rounds) + 1 if quick else 2 * len(trial.rounds) + 4)

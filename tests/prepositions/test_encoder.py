@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -46,6 +47,14 @@ def test_a_long_text_is_read_around_its_span(encoder, before, after):
         [about("giraffe", text), about("giraffe", short), about("leaves", short)]
     )[:, 0]
     assert cosine(long, same) > cosine(long, other) + 0.1
+
+
+def test_unloading_frees_an_encoder_at_once():
+    need(is_available(), "the models extra")
+    load_encoder.cache_clear()
+    loaded = weakref.ref(load_encoder(SMALL_ENCODER))
+    encoders.unload_encoder()
+    assert loaded() is None
 
 
 def test_a_folder_without_a_model_is_explained(encoder, tmp_path):
