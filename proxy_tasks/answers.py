@@ -25,7 +25,8 @@ class Answers:
     annotators: NDArray[np.int64]
     columns: dict[str, list[Any]]
     """Cells that are lists may be shared among answers, so they must not be changed."""
-    _kept: dict[tuple[str, str], Any] = field(default_factory=dict, repr=False, compare=False)
+    _kept: dict[tuple[str, Any], Any] = field(default_factory=dict, repr=False, compare=False)
+    """Ratings, and the same store for each part that is taken, so that equal parts share theirs."""
 
     def __len__(self) -> int:
         return len(self.items)
@@ -56,7 +57,8 @@ class Answers:
         )
         listed = kept.tolist()
         columns = {name: list(compress(column, listed)) for name, column in self.columns.items()}
-        return Answers(self.items[kept], self.annotators[kept], columns)
+        shared = self._kept.setdefault(("first", count), {})
+        return Answers(self.items[kept], self.annotators[kept], columns, shared)
 
     def values_by_item(self, column: str) -> dict[int, list[Any]]:
         found: dict[int, list[Any]] = {}

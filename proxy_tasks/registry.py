@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from proxy_tasks.compounds import task as compounds
+from proxy_tasks.compounds.task import Compounds
 from proxy_tasks.custom.task import ChoiceTask, CustomTask
 from proxy_tasks.errors import InputError
 from proxy_tasks.genericity.task import ArgumentGenericity, PredicateGenericity
@@ -16,7 +16,7 @@ from proxy_tasks.possession.task import Possession
 from proxy_tasks.prepositions.neighbor_task import NeighborSelection
 from proxy_tasks.prepositions.substitute_tasks import SubstituteGeneration, SubstituteSelection
 from proxy_tasks.prepositions.supersense_task import SupersenseTask
-from proxy_tasks.situations import task as situations
+from proxy_tasks.situations.task import SituationFeatures, Situations
 from proxy_tasks.task import Task
 
 BUILT_IN: list[type[Task]] = [
@@ -28,8 +28,9 @@ BUILT_IN: list[type[Task]] = [
     SubstituteGeneration,
     SubstituteSelection,
     NeighborSelection,
-    *situations.TASKS,
-    *compounds.TASKS,
+    Situations,
+    SituationFeatures,
+    Compounds,
     CustomTask,
 ]
 

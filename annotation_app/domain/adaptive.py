@@ -21,7 +21,7 @@ Further = NDArray[np.int64]
 def _deciding(study: Study) -> list[str]:
     """The questions that the policy judges: those that everyone answers with one label."""
     questions = task_of(study).questions()
-    return [q.name for q in questions if q.required and q.level not in ("interval", "masi")]
+    return [q.name for q in questions if q.required and q.is_one_label]
 
 
 def check_setting(study: Study) -> None:

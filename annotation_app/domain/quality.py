@@ -44,7 +44,7 @@ def measure(
         habitual[at] |= (
             (found.compared >= ENOUGH_ANSWERS) & (found.habit >= 0.9) & (found.habit - found.crowd >= 0.35)
         )
-        if question.level not in ("interval", "masi"):
+        if question.is_one_label:
             judged[at] += found.compared
             reliable[at] += found.compared * aggregate(rated, "one-coin").reliability
     kappa = (agreeing - by_chance) / np.maximum(compared - by_chance, 1e-9)

@@ -112,10 +112,9 @@ class Compounds(Task, kw_only=True):
         element, kind = (question.gold(own) for question, own in zip(self.questions(), given, strict=True))
         stays = ~np.isin(kind.items, element.items[element.columns[FRAME_ELEMENT] == DROP])
         columns = {name: list(compress(values, stays)) for name, values in kind.columns.items()}
-        return {
-            FRAME_ELEMENT: element,
-            TYPE: Gold(kind.items[stays], columns, kind.unanimous[stays], kind.method),
-        }
+        confidence = None if kind.confidence is None else kind.confidence[stays]
+        kind = Gold(kind.items[stays], columns, kind.unanimous[stays], kind.method, confidence=confidence)
+        return {FRAME_ELEMENT: element, TYPE: kind}
 
     def models(self) -> list[Model]:
         from proxy_tasks.compounds.models import ElementRanker, reading
@@ -134,6 +133,3 @@ class Compounds(Task, kw_only=True):
 
     def analyses(self) -> dict[str, Analysis]:
         return {"statistics": Analysis("Statistics", partial(statistics_page, self.generalize_to))}
-
-
-TASKS: list[type[Task]] = [Compounds]

@@ -12,9 +12,9 @@ from proxy_tasks.learning.encoder import Passage
 from proxy_tasks.learning.linear import hashed
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Features
-from proxy_tasks.learning.shared_models import words
 from proxy_tasks.learning.word_senses import LEXICONS, lexicon_block
 from proxy_tasks.learning.word_vectors import word_vectors
+from proxy_tasks.learning.words import words_around
 
 GROUPS = {
     "hand-made, type": {"lexical": 6.0},
@@ -24,7 +24,6 @@ GROUPS = {
 }
 """Each group's blocks, with how loudly each speaks to the network."""
 DEPTHS = tuple(layer / 12 for layer in range(3, 13))
-_REACH_IN_CHARACTERS = 100
 
 
 def extract(items: Sequence[Cells], resources: Resources) -> Features:
@@ -71,8 +70,7 @@ def _entry(cells: Cells) -> tuple[str, str]:
 def _surface(cells: Cells) -> Iterator[str]:
     """What shows of a word's grammar without a parse."""
     text, start, end, word = cells["text"], cells["start"], cells["end"], _marked(cells)
-    before = words(text[max(start - _REACH_IN_CHARACTERS, 0) : start])[::-1]
-    after = words(text[end : end + _REACH_IN_CHARACTERS])
+    before, after = words_around(text, start, end)
     yield f"capital={word[:1].isupper()},{word.isupper()},{bool(before)}"
     yield f"digits={bool(re.search('[0-9]', word))}"
     yield f"last={text.rstrip()[-1:]}"

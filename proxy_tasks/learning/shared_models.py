@@ -1,6 +1,5 @@
 """The three models that every task has."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,15 +11,10 @@ from proxy_tasks.learning.linear import LinearModel, hashed
 from proxy_tasks.learning.model import Model, Weights
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Features, Predictions, Sample
+from proxy_tasks.learning.words import words, words_around
 
 Reading = Callable[[Cells], Passage]
 """An item's text with the spans that matter, as many for every item, the chief one first."""
-_WORD = re.compile(r"\w+|[^\w\s]")
-_REACH_IN_CHARACTERS = 100
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
 
 
 def target_and_text(cells: Cells) -> Passage:
@@ -73,8 +67,7 @@ def _word_features(passage: Passage, at: int) -> Iterator[str]:
         # Pieces of long words, which is what a script without spaces is made of.
         yield from (f"~{word[n : n + 2]}" for word in own if word > "\u0e00" for n in range(len(word)))
         yield from (f"-{word[-3:]}" for word in own if len(word) > 4)
-        before = words(text[max(start - _REACH_IN_CHARACTERS, 0) : start])[::-1]
-        after = words(text[end : end + _REACH_IN_CHARACTERS])
+        before, after = words_around(text, start, end)
         for side, near in (("before", before), ("after", after)):
             yield from (f"{side}{distance}={word}" for distance, word in enumerate(near[:2]))
 

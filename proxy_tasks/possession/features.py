@@ -11,11 +11,11 @@ from proxy_tasks.learning.encoder import Passage, Span
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Features, objects
 from proxy_tasks.learning.word_vectors import word_vectors
+from proxy_tasks.learning.words import WORD
 
 NEITHER, POSSESSOR, POSSESSEE = ROLES = range(3)
 MOST_WORDS = 80
 """A longer text is read around its possessee."""
-_WORD = re.compile(r"\w+|[^\w\s]")
 
 
 class Words(NamedTuple):
@@ -35,7 +35,7 @@ def reading(cells: Cells) -> Passage:
 def network_features(items: Sequence[Cells], resources: Resources) -> Features:
     sights = pictures.sights(items, resources)
     texts = [_words_and_roles(cells) for cells in items]
-    tags = [[(word, NEITHER) for word in _WORD.findall(" ".join(one.tags))] if one else [] for one in sights]
+    tags = [[(word, NEITHER) for word in WORD.findall(" ".join(one.tags))] if one else [] for one in sights]
     vocabulary = sorted({word for pairs in texts + tags for word, _ in pairs})
     table, numbers = word_vectors(vocabulary, resources), {word: n for n, word in enumerate(vocabulary)}
 
@@ -54,7 +54,7 @@ def _words_and_roles(cells: Cells) -> list[tuple[str, int]]:
     text, (possessee, possessor, _) = reading(cells)
     found = [
         (word[0], POSSESSEE if _meets(word, possessee) else POSSESSOR if _meets(word, possessor) else NEITHER)
-        for word in _WORD.finditer(text)
+        for word in WORD.finditer(text)
     ]
     at = next((place for place, (_, role) in enumerate(found) if role == POSSESSEE), 0)
     first = max(min(at - MOST_WORDS // 2, len(found) - MOST_WORDS), 0)

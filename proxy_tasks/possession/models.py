@@ -13,10 +13,11 @@ from proxy_tasks.learning.linear import LinearModel, hashed
 from proxy_tasks.learning.model import Model, Weights, prefixed, under
 from proxy_tasks.learning.resources import Resources
 from proxy_tasks.learning.samples import Cells, Features, Predictions, Sample, Target
-from proxy_tasks.learning.shared_models import shared_models, words
+from proxy_tasks.learning.shared_models import shared_models
 from proxy_tasks.learning.splits import Member, assign_splits
 from proxy_tasks.learning.trial import Trial
 from proxy_tasks.learning.word_vectors import VECTORS_FILE
+from proxy_tasks.learning.words import words
 from proxy_tasks.possession.features import network_features, reading
 
 VALIDATION_SHARES = (80, 20, 0)

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from proxy_tasks.corpora.files import Progress
 from proxy_tasks.learning.encoder import Passage, load_encoder
+from proxy_tasks.learning.words import WORD
 from proxy_tasks.prepositions.instances import (
     Instance,
     cell,
@@ -22,7 +23,6 @@ from proxy_tasks.prepositions.instances import (
 ENCODER_DEPTHS = tuple(layer / 12 for layer in range(6, 12))
 TARGET, OBJECT, GOVERNOR, FOLLOWING, PRECEDING = range(5)
 
-_WORD = re.compile(r"\w+|[^\w\s]")
 _REACH_IN_CHARACTERS = 200
 _HASHED_COLUMNS = 1 << 20
 
@@ -81,8 +81,8 @@ def _passage(instance: Instance) -> Passage:
 def _words_around(instance: Instance) -> tuple[list[re.Match[str]], list[re.Match[str]]]:
     """Up to three words on each side of the target, nearest first."""
     text, (start, end) = instance["text"], target_span(instance)
-    before = list(_WORD.finditer(text, max(start - _REACH_IN_CHARACTERS, 0), start))
-    after = list(_WORD.finditer(text, end, end + _REACH_IN_CHARACTERS))
+    before = list(WORD.finditer(text, max(start - _REACH_IN_CHARACTERS, 0), start))
+    after = list(WORD.finditer(text, end, end + _REACH_IN_CHARACTERS))
     return before[::-1][:3], after[:3]
 
 

@@ -14,6 +14,7 @@ from proxy_tasks.prepositions import rounds
 from proxy_tasks.prepositions.base_task import INSTANCE_COLUMNS, KNOWN, ProxyTask, instance_of
 from proxy_tasks.prepositions.hierarchy import parse_supersense
 from proxy_tasks.prepositions.instances import cell
+from proxy_tasks.prepositions.neighbor_actions import SecondRound, SendToExperts
 from proxy_tasks.prepositions.neighbors_page import neighbors_page
 from proxy_tasks.prepositions.questions import NONE, LentLabel, Neighbor
 from proxy_tasks.prepositions.reference import gold_corpus, trained_tagger
@@ -168,7 +169,7 @@ class NeighborSelection(ProxyTask, kw_only=True):
         return rounds.conclude(workshop, answers, combined=self.label_from == "combined")
 
     def actions(self) -> list[type[Action]]:
-        return [rounds.SendToExperts, rounds.SecondRound]
+        return [SendToExperts, SecondRound]
 
     def analyses(self) -> dict[str, Analysis]:
         return {"rounds": Analysis("Rounds", neighbors_page)}

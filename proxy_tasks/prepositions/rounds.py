@@ -2,25 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import count
 from sys import intern
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from proxy_tasks.analysis import counted
 from proxy_tasks.answers import Answers, Gold
-from proxy_tasks.prepositions.base_task import KNOWN, instance_of
+from proxy_tasks.prepositions.base_task import KNOWN
 from proxy_tasks.prepositions.questions import NONE
 from proxy_tasks.prepositions.votes import Outcome, Votes, combine, four_cases, leaders
-from proxy_tasks.workshop import Action, Workshop
+from proxy_tasks.workshop import Workshop
 
 FOLLOWS = "second_round_of"
 GOLD_COLUMNS = ("supersense", "supersense_stage", "supersense_combined", "supersense_probability")
 FIRST, SECOND, BY_EXPERT = "first round", "second round", "expert"
 VOTING, NEEDS_SECOND, NEEDS_EXPERT = "still voting", "awaits a second round", "awaits an expert"
-EXPERTS_TASK = "supersense"
+EXPERTS_TASK, SECOND_ROUND_ACTION = "supersense", "second-round"
 LEAST_COMBINED_PROBABILITY = 0.5
 
 
@@ -120,7 +118,7 @@ def conclude(workshop: Workshop, answers: Answers, *, combined: bool) -> dict[st
         "votes combined with the tagger" if combined else "the majority's neighbour",
         figures=figures,
         adjudicated=np.array(stages, dtype=object) == BY_EXPERT,
-        due=SecondRound.name if NEEDS_SECOND in stages else "",
+        due=SECOND_ROUND_ACTION if NEEDS_SECOND in stages else "",
     )
     return {"supersense": gold}
 
@@ -130,52 +128,3 @@ def _outcomes(found: list[Target]) -> Iterator[Outcome]:
         if target.first.is_complete and target.known and (tagger := target.tagger):
             predicted = max(sorted(tagger), key=tagger.__getitem__)
             yield Outcome(target.known, predicted, target.first.shown, target.first.chosen)
-
-
-def _at_stage(workshop: Workshop, stage: str) -> dict[int, Target]:
-    decided, every = workshop.decided(), targets(workshop, workshop.answers())
-    return {one.item: one for one in every if one.outcome()[1] == stage and one.item not in decided}
-
-
-def _second_round_row(cells: Mapping[str, Any], first: Round, taken_ids: set[str]) -> dict[str, Any]:
-    """The neighbours that tied stay on offer, and the next likeliest labels take the other places."""
-    ahead = leaders(first.chosen)
-    tied = {one["supersense"]: one for one in reversed(cells["neighbors"]) if one["supersense"] in ahead}
-    fresh = cells["reserve"][: max(len(cells["neighbors"]) - len(tied), 1)]
-    ids = (f"{cells['id']:.480}#{number}" for number in count(2))
-    follower = {"id": next(one for one in ids if one not in taken_ids), FOLLOWS: cells["id"]}
-    taken_ids.add(follower["id"])
-    return instance_of(cells) | follower | {"neighbors": [*reversed(tied.values()), *fresh]}
-
-
-class SecondRound(Action, kw_only=True):
-    name = "second-round"
-    title = "Start second rounds"
-    summary = "This happens by itself, whenever a first round ends in a tie or in “None”."
-
-    def run(self, workshop: Workshop) -> str:
-        waiting, ids = _at_stage(workshop, NEEDS_SECOND), {cells["id"] for _, cells in workshop.items()}
-        added = workshop.add_items(
-            _second_round_row(cells, waiting[item].first, ids)
-            for item, cells in workshop.items()
-            if item in waiting
-        )
-        return f"{counted(added, 'target')} went to a second round."
-
-
-class SendToExperts(Action, kw_only=True):
-    name = "send-to-experts"
-    title = "Send to experts"
-    summary = (
-        "Targets that the crowd could not settle go to a study of their own, where an expert picks the "
-        "supersense. Those labels flow back into this study's gold."
-    )
-    leads_to = EXPERTS_TASK
-
-    def run(self, workshop: Workshop) -> str:
-        waiting = _at_stage(workshop, NEEDS_EXPERT)
-        if not waiting:
-            return "No target awaits an expert."
-        experts = workshop.derive(EXPERTS_TASK, "experts", {"redundancy": 1})
-        added = experts.add_items(instance_of(cells) for item, cells in workshop.items() if item in waiting)
-        return f"Sent {counted(added, 'target')} to the experts' study. Invite an expert there."

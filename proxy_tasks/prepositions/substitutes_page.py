@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from proxy_tasks.analysis import (
     Chart,
     Controls,
     Finding,
-    GoldRow,
     ItemText,
     Notice,
     Share,
@@ -31,7 +30,17 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LABELS_DRAWN, SUBSTITUTES_LISTED = 12, 6
-Instance = tuple[GoldRow, Distribution]
+
+
+class Instance(NamedTuple):
+    """Without its text, since the page remembers every instance of the study."""
+
+    item: int
+    shares: Distribution
+    known: str | None
+    inferred: str | None
+    likeliest: str | None
+    probability: float | None
 
 
 def substitutes_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator[Block]:
@@ -48,13 +57,13 @@ def substitutes_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator
     shown, links = paginate(parameters, len(instances))
     rows = [
         [
-            ItemText(row.item),
-            _listed(shares),
-            short_name(row.labels.get("supersense_likeliest")),
-            Share(p) if (p := row.labels.get("supersense_probability")) else None,
-            short_name(row.cells.get(KNOWN)),
+            ItemText(one.item),
+            _listed(one.shares),
+            short_name(one.likeliest),
+            Share(one.probability) if one.probability else None,
+            short_name(one.known),
         ]
-        for row, shares in instances[shown]
+        for one in instances[shown]
     ]
     columns = ["Instance", "Its substitutes", "Likeliest supersense", "Probability", "Gold"]
     yield Table(f"Instances of “{word.value}”", columns, rows, links=links)
@@ -68,9 +77,11 @@ def _listed(shares: Distribution) -> str:
 def _instances(data: StudyData) -> dict[str, list[Instance]]:
     given = data.answers().values_by_item("substitutes")
     by_word: dict[str, list[Instance]] = {}
-    for row in data.gold():
-        if row.item in given:
-            by_word.setdefault(preposition(row.cells), []).append((row, distribution(given[row.item])))
+    for item, cells, labels in data.gold():
+        if item in given:
+            inferred = [labels.get(f"supersense{part}") for part in ("", "_likeliest", "_probability")]
+            instance = Instance(item, distribution(given.pop(item)), cells.get(KNOWN), *inferred)
+            by_word.setdefault(preposition(cells), []).append(instance)
     return by_word
 
 
@@ -91,15 +102,15 @@ def _inference(data: StudyData) -> Block:
 
 
 def _charts(word: str, instances: list[Instance]) -> Iterator[Chart]:
-    known = [(row.cells.get(KNOWN), shares) for row, shares in instances]
-    inferred = [(row.labels.get("supersense"), shares) for row, shares in instances]
+    known = [(one.known, one.shares) for one in instances]
+    inferred = [(one.inferred, one.shares) for one in instances]
     kinds = {
         kind: labelled
         for kind, pairs in (("gold", known), ("inferred", inferred))
         if (labelled := [(short_name(label), shares) for label, shares in pairs if label and shares])
     }
     # One list for both charts, so that a substitute keeps its colour.
-    commonest = mean_distributions(("", shares) for _, shares in instances)[""]
+    commonest = mean_distributions(("", one.shares) for one in instances)[""]
     named = list(commonest)[: len(charts.COLOURS) - 1]
     for kind, labelled in kinds.items():
         means = dict(list(mean_distributions(labelled).items())[:LABELS_DRAWN])

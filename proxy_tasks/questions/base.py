@@ -53,6 +53,11 @@ class Question(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
     required: Annotated[bool, Meta(title="Must be answered")] = True
 
     @property
+    def is_one_label(self) -> bool:
+        """Whether a model of who is right can judge its answers, unlike numbers and sets."""
+        return self.level not in ("interval", "masi")
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return (self.name,)
 

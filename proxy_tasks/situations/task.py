@@ -120,6 +120,3 @@ class SituationFeatures(ClauseTask, kw_only=True):
 
     def read_corpus(self, paths: Sequence[Path]) -> Iterator[Record]:
         return sitent.records(paths, sitent.plain_answer)
-
-
-TASKS: list[type[Task]] = [Situations, SituationFeatures]

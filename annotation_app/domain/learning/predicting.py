@@ -12,7 +12,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from annotation_app.domain import audit, background, exporting, results, studies
-from annotation_app.domain.database import BATCH, writing
+from annotation_app.domain.database import BATCH
 from annotation_app.domain.gold import active_items, item_cells
 from annotation_app.domain.learning import stored, training
 from annotation_app.domain.learning.apart import advance, in_own_process
@@ -128,7 +128,7 @@ def run_prediction(run: background.Run) -> dict[str, Any]:
         path = stored.keep(study, file)
     earlier = _finished(study)
     outdated = [job.outcome["file"] for job in earlier]
-    with writing():
+    with run.writing():
         earlier.delete()
     stored.discard(outdated)
     message = f"Labelled {counted(count, 'item')} with {_described(model)}."
