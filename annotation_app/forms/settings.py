@@ -15,7 +15,14 @@ SEPARATOR = " | "
 OPTION_PARTS = ("value", "label", "hint")
 
 
-class OptionsField(forms.CharField):
+class LinesField(forms.CharField):
+    """A structure as lines of text. They cannot express all that a settings file can."""
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return str(self.prepare_value(initial)).strip().splitlines() != str(data).strip().splitlines()
+
+
+class OptionsField(LinesField):
     """A line for each option: its value and, if wanted, its wording and a hint."""
 
     widget = forms.Textarea(attrs={"rows": 4})
@@ -34,7 +41,7 @@ class OptionsField(forms.CharField):
         return [dict(zip(OPTION_PARTS, parts, strict=False)) if parts[1:] else parts[0] for parts in split]
 
 
-class ListsField(forms.CharField):
+class ListsField(LinesField):
     """A line for each list: its name, a colon, and its members with commas between."""
 
     widget = forms.Textarea(attrs={"rows": 8})
@@ -150,7 +157,8 @@ class StructForm(forms.Form):
         return all([super().is_valid(), *(question.is_valid() for question in self.questions)])
 
     def settings(self) -> dict[str, Any]:
-        settings = {**self.initial, **self.cleaned_data}
+        untouched = {name: value for name, value in self.initial.items() if name not in self.changed_data}
+        settings = {**self.cleaned_data, **untouched}
         if self.questions_setting:
             settings[self.questions_setting] = [
                 {**form.settings(), "kind": form.kind} for form in self.questions

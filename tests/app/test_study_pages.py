@@ -108,6 +108,15 @@ def test_saving_the_settings_page_untouched_changes_nothing(lead, files, name):
     assert task_of(Study.objects.get()) == task_of(study)
 
 
+def test_labels_that_the_page_cannot_write_survive_saving_it(lead, files):
+    labels = ["this | that", {"value": "neither", "hint": "Not this,\nand not that."}]
+    study = files.study(leads=[lead.user], labels=labels)
+    posted = GENERAL | as_posted(StructForm(task_types()["choice"], stored=study.settings))
+    posted["task-labels"] = posted["task-labels"].replace("\n", "\r\n")
+    assert lead.post("/studies/study/settings/", posted).status_code == 302
+    assert Study.objects.get().settings == study.settings
+
+
 def test_a_preview_checks_answers_and_stores_nothing(lead, files):
     files.study(2, leads=[lead.user])
 
