@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
+import msgspec
+
 from proxy_tasks.analysis import counted
 from proxy_tasks.prepositions.base_task import instance_of
 from proxy_tasks.prepositions.rounds import (
@@ -15,14 +17,31 @@ from proxy_tasks.prepositions.rounds import (
     Round,
     Target,
     targets,
+    winner,
 )
 from proxy_tasks.prepositions.votes import leaders
 from proxy_tasks.workshop import Action, Workshop
 
 
-def _at_stage(workshop: Workshop, stage: str) -> dict[int, Target]:
-    decided, every = workshop.decided(), targets(workshop, workshop.answers())
-    return {one.item: one for one in every if one.outcome()[1] == stage and one.item not in decided}
+class _OpenTargets:
+    """The targets that a first round has not settled and a lead has not decided, from one reading."""
+
+    def __init__(self, workshop: Workshop) -> None:
+        lent, decided = workshop.answers().values_by_item("supersense"), workshop.decided()
+        self.ids: set[str] = set()
+        """Those of all the study's items."""
+        self._packed: dict[int, bytes] = {}
+        for item, cells in workshop.items():
+            self.ids.add(cells["id"])
+            if FOLLOWS in cells or (item in lent and item not in decided and not winner(lent[item])):
+                self._packed[item] = msgspec.json.encode(cells)
+        self._targets = targets(workshop, ((item, self.cells(item)) for item in self._packed), lent)
+
+    def at_stage(self, stage: str) -> list[Target]:
+        return [target for target in self._targets if target.outcome()[1] == stage]
+
+    def cells(self, item: int) -> dict[str, Any]:
+        return msgspec.json.decode(self._packed[item])
 
 
 def _second_round_row(cells: Mapping[str, Any], first: Round, taken_ids: set[str]) -> dict[str, Any]:
@@ -42,11 +61,10 @@ class SecondRound(Action, kw_only=True):
     summary = "This happens by itself, whenever a first round ends in a tie or in “None”."
 
     def run(self, workshop: Workshop) -> str:
-        waiting, ids = _at_stage(workshop, NEEDS_SECOND), {cells["id"] for _, cells in workshop.items()}
+        found = _OpenTargets(workshop)
         added = workshop.add_items(
-            _second_round_row(cells, waiting[item].first, ids)
-            for item, cells in workshop.items()
-            if item in waiting
+            _second_round_row(found.cells(one.item), one.first, found.ids)
+            for one in found.at_stage(NEEDS_SECOND)
         )
         return f"{counted(added, 'target')} went to a second round."
 
@@ -61,9 +79,9 @@ class SendToExperts(Action, kw_only=True):
     leads_to = EXPERTS_TASK
 
     def run(self, workshop: Workshop) -> str:
-        waiting = _at_stage(workshop, NEEDS_EXPERT)
-        if not waiting:
+        found = _OpenTargets(workshop)
+        if not (waiting := found.at_stage(NEEDS_EXPERT)):
             return "No target awaits an expert."
         experts = workshop.derive(EXPERTS_TASK, "experts", {"redundancy": 1})
-        added = experts.add_items(instance_of(cells) for item, cells in workshop.items() if item in waiting)
+        added = experts.add_items(instance_of(found.cells(one.item)) for one in waiting)
         return f"Sent {counted(added, 'target')} to the experts' study. Invite an expert there."

@@ -1,14 +1,14 @@
 """A target's way to a label: a first vote, a second with other neighbours, and then an expert."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from sys import intern
-from typing import Any
 
 import msgspec
 import numpy as np
 
 from proxy_tasks.answers import Answers, Gold
+from proxy_tasks.learning.samples import Cells
 from proxy_tasks.prepositions.base_task import KNOWN
 from proxy_tasks.prepositions.questions import NONE
 from proxy_tasks.prepositions.votes import Outcome, Votes, combine, four_cases, leaders
@@ -64,13 +64,14 @@ class Target(msgspec.Struct, gc=False):
         )
 
 
-def targets(workshop: Workshop, answers: Answers) -> list[Target]:
-    """The targets that have a vote."""
-    lent = answers.values_by_item("supersense")
+def targets(
+    workshop: Workshop, items: Iterable[tuple[int, Cells]], lent: dict[int, list[str]]
+) -> list[Target]:
+    """Those among `items` that have a vote. `lent` has each item's votes, and is used up."""
     experts = workshop.derived(EXPERTS_TASK)
     decided = {row.cells["id"]: row.labels.get("supersense") for row in experts.gold()} if experts else {}
     found, seconds = {}, {}
-    for item, cells in workshop.items():
+    for item, cells in items:
         if FOLLOWS in cells:
             seconds[cells[FOLLOWS]] = _round(cells, lent.pop(item, []), workshop.redundancy)
         elif item in lent:
@@ -87,15 +88,19 @@ def targets(workshop: Workshop, answers: Answers) -> list[Target]:
     return list(found.values())
 
 
-def _round(cells: Mapping[str, Any], lent: list[str], redundancy: int) -> Round:
+def winner(lent: Sequence[str]) -> str | None:
+    ahead = leaders(lent)
+    return ahead[0] if len(ahead) == 1 and ahead[0] != NONE else None
+
+
+def _round(cells: Cells, lent: list[str], redundancy: int) -> Round:
     shown = tuple([intern(neighbor["supersense"]) for neighbor in cells["neighbors"]])
     chosen = tuple([None if label == NONE else label for label in lent])
-    ahead = leaders(chosen)
-    return Round(shown, chosen, len(chosen) >= redundancy, ahead[0] if len(ahead) == 1 else None)
+    return Round(shown, chosen, len(chosen) >= redundancy, winner(lent))
 
 
 def conclude(workshop: Workshop, answers: Answers, *, combined: bool) -> dict[str, Gold]:
-    found = targets(workshop, answers)
+    found = targets(workshop, workshop.items(), answers.values_by_item("supersense"))
     if not found:
         return {}
     rows, unanimous = [], []
