@@ -73,9 +73,7 @@ def publish_link(slug: str, people: int) -> str:
     from annotation_app.domain import batches
     from annotation_app.models import Study
 
-    plan = batches.Plan(
-        title="Rush", description="Rush", items=20, minutes=2, reward=50, most_arrivals=people
-    )
+    plan = batches.Plan(title="Rush", description="Rush", items=20, minutes=2, most_arrivals=people)
     batch = batches.save_draft(Study.objects.get(slug=slug), "link", plan)
     with override_settings(PUBLIC_URL="http://127.0.0.1"):
         batches.publish(None, batch)
