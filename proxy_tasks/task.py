@@ -82,6 +82,8 @@ class Task(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
     """The questions whose gold an item table may give, in columns of their names."""
     prepared_columns: ClassVar[tuple[str, ...]] = ()
     """Item columns that are worked out once. Importing an item again neither compares nor changes them."""
+    prepares_with_model: ClassVar[bool] = False
+    """Whether `preparer` loads a model, which a worker would then keep in memory."""
     working_columns: ClassVar[tuple[str, ...]] = ()
     """Item columns that only the task has use for, and that a gold export leaves out."""
     reference_task: ClassVar[str] = ""

@@ -55,6 +55,8 @@ class Action(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     summary: ClassVar[str]
     leads_to: ClassVar[str] = ""
     """The task of the study that it derives, if it does."""
+    loads_model: ClassVar[bool] = False
+    """If so, it runs in a process of its own, which gives the memory back."""
 
     def run(self, workshop: Workshop) -> str:
         """Do it, and say what was done. Running it again must do no harm."""

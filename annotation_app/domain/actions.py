@@ -11,6 +11,7 @@ import msgspec
 from django.core.files.uploadedfile import UploadedFile
 
 from annotation_app.domain import background
+from annotation_app.domain.learning.apart import leave_worker
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study
 from proxy_tasks.corpora.files import plain_name
@@ -60,6 +61,8 @@ def run_action(run: background.Run) -> dict[str, Any]:
 
     run.study.refresh_from_db()
     action = _configured(run.study, **run.job.arguments)
+    if action.loads_model:
+        leave_worker(run)
     message = action.run(StudyWorkshop(run.study, run))
     derived = run.study.derived.filter(task=action.leads_to).first()
     return {"message": message, "study": derived and derived.slug}

@@ -68,7 +68,7 @@ class NeighborSelection(ProxyTask, kw_only=True):
     prepared_columns = tuple(SHAPES)
     working_columns = (*SHAPES, rounds.FOLLOWS)
     inferred = ("supersense",)
-    needs_reference = has_rounds = True
+    needs_reference = has_rounds = prepares_with_model = True
     adjustable = ("shown", "ranking", "label_from")
 
     shown: Annotated[

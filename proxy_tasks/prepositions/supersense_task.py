@@ -23,6 +23,7 @@ class TrainTagger(Action, kw_only=True):
         "Neighbour selection trains it when first needed. Train it now to see how accurate it is, "
         "and to spare the next import the wait."
     )
+    loads_model = True
 
     def run(self, workshop: Workshop) -> str:
         tagger = trained_tagger(workshop, gold_corpus(workshop))

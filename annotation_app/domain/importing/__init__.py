@@ -13,6 +13,7 @@ from annotation_app.domain.importing.pipeline import import_records
 from annotation_app.domain.importing.reading import AS_IT_IS, Reading, records
 from annotation_app.domain.importing.renumbering import with_distinct_ids
 from annotation_app.domain.importing.uploads import Upload, What
+from annotation_app.domain.learning.apart import leave_worker
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study
 from proxy_tasks.corpora.conllu_files import is_treebank
@@ -55,6 +56,8 @@ def run_import(run: background.Run) -> dict[str, Any]:
     run.study.refresh_from_db()
     task, arguments = task_of(run.study), run.job.arguments
     upload, reading = uploads.of_job(arguments), Reading(**arguments.get("reading", {}))
+    if task.prepares_with_model and upload.what != "answers":
+        leave_worker(run)
     try:
         if not uploads.is_kept(upload):
             raise InputError(GONE)

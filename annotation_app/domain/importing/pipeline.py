@@ -1,9 +1,8 @@
 """Staging an import's rows, then publishing or discarding them."""
 
-import gc
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from django.db import DatabaseError
 from annotation_app.domain import background, slots, standing
 from annotation_app.domain.answers import replace_values
 from annotation_app.domain.background import Run, Superseded
+from annotation_app.domain.collector import seldom_collecting
 from annotation_app.domain.database import BATCH, by_id, in_batches, without_waiting_for_disk
 from annotation_app.domain.importing.answers import AnswerStager
 from annotation_app.domain.importing.images import ImageSources
@@ -61,7 +61,7 @@ def import_records(
     staging = Staging(run, task_of(study), epoch, dict.fromkeys(study.item_columns))
     _discard(staging)  # Whatever an attempt that died left behind.
     try:
-        with without_waiting_for_disk(), _seldom_collecting():
+        with without_waiting_for_disk(), seldom_collecting():
             _stage(staging, records, images)
             for path in treebanks:
                 _keep_treebank(staging, path)
@@ -74,17 +74,6 @@ def import_records(
             _discard(staging)
         raise
     return {name: staging.counts[name] for name in PHRASES}
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Each batch would set off searches for cycles that find none, and that take a quarter of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(20 * BATCH)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _stage(staging: Staging, records: Iterable[Record], images: ImageSources) -> None:

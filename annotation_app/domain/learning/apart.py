@@ -26,14 +26,19 @@ def in_own_process(handler: Handler) -> Handler:
     def handle(run: background.Run) -> dict[str, Any]:
         if run.job.attended:
             return handler(run)
-        if _is_in_worker():
-            _spawn(run.job)
-            raise background.Superseded
+        leave_worker(run)
         with (settings.HOME / "models.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # One at a time on a machine, since each may take gigabytes.
             return handler(run)
 
     return handle
+
+
+def leave_worker(run: background.Run) -> None:
+    """In a worker, start the job again in a process of its own. Anywhere else, carry on."""
+    if not run.job.attended and _is_in_worker():
+        _spawn(run.job)
+        raise background.Superseded
 
 
 def advance(run: background.Run, share: float) -> None:
