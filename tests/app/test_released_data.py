@@ -9,12 +9,12 @@ import pytest
 from django.apps import apps
 from django.core.management import call_command
 
-from annotation_app.domain import analysis, slots
+from annotation_app.domain import analysis
 from annotation_app.domain.backups import tables
 from annotation_app.domain.backups.restoring import restore
-from annotation_app.models import Job, Release, Study
+from annotation_app.models import Job, Release, Results, Study
 from tests.app.builders import rows
-from tests.app.bundles import content
+from tests.app.bundles import content, lines
 from tests.app.results_pages import address_of
 
 BACKUPS = sorted(Path(__file__).with_name("released").glob("*.zip"))
@@ -45,7 +45,7 @@ def test_a_released_version_s_data_opens_whole(backup, settings, tmp_path, signe
     assert Job.objects.filter(kind="train").count() == trainings
     assert len((tmp_path / "labels.jsonl").read_text().splitlines()) == release.study.queue.item_count
 
-    before = rows(release.study, "gold")
-    with slots.locked(release.study.id, changes=True):
-        pass
-    assert rows(release.study, "gold") == before
+    assert Results.objects.get(study=possession).revision < possession.queue.revision
+    gold = {row["id"]: row["situation_type"] for row in rows(release.study, "gold")}
+    released = lines(release, "gold")
+    assert released and all(gold[row["id"]] == row["situation_type"] for row in released)
