@@ -65,31 +65,42 @@ class Survey:
 def statistics_page(
     general_frames: Collection[str], data: StudyData, parameters: Mapping[str, str]
 ) -> Iterator[Block]:
-    survey = data.remember("compounds", lambda: _survey(data))
-    yield data.remember("finding", lambda: _finding(data, survey))
+    def survey() -> Survey:
+        return data.remember("compounds", lambda: _survey(data))
+
+    summary, kept = data.remember("summary", lambda: ([*_summary(data, survey())], len(survey().kept)))
+    yield from summary
+    if not kept:
+        return
+    groupings: dict[str, Callable[[Entry], Iterable[str]]] = {
+        "frame element": lambda entry: [entry.label],
+        "generalized element": lambda entry: [generalize(entry.label, entry.element, general_frames)],
+        "every inherited element": lambda entry: [entry.label, *entry.element.ancestors],
+        "frame": lambda entry: [entry.frame.name],
+        "head": lambda entry: [fold(entry.head)],
+    }
+    by = choose(parameters, "by", "Group the compounds by", list(groupings))
+    yield Controls([by])
+    groups = data.remember(("groups", by.value), lambda: _groups(survey().kept, groupings[by.value]))
+    page, links = paginate(parameters, len(groups))
+    rows: list[list[Cell]] = [[name, size, Share(size / kept), such] for name, size, such in groups[page]]
+    yield Table(f"Compounds by {by.value}", ["Group", "Compounds", "Share", "Such as"], rows, links=links)
+
+
+def _summary(data: StudyData, survey: Survey) -> Iterator[Block]:
+    yield _finding(data, survey)
     if frameless := sorted(head for head, frames in survey.frames.items() if not frames):
         shown = ", ".join(frameless[:10]) + ", …" * bool(frameless[10:])
         yield Notice(
             f"FrameNet has no frame for {counted(len(frameless), 'head')}: {shown}. "
             "Their compounds can be given a type and a paraphrase, but no element."
         )
-    yield data.remember("size", lambda: _size(survey))
+    yield _size(survey)
     total = survey.outcomes.total()
     rows: list[list[Cell]] = [
         [name, n, Share(n / total)] for name in OUTCOMES if (n := survey.outcomes[name])
     ]
     yield Table("What became of the candidates", ["Outcome", "Items", "Share"], rows, half=True)
-    if survey.kept:
-        groupings: dict[str, Callable[[Entry], Iterable[str]]] = {
-            "frame element": lambda entry: [entry.label],
-            "generalized element": lambda entry: [generalize(entry.label, entry.element, general_frames)],
-            "every inherited element": lambda entry: [entry.label, *entry.element.ancestors],
-            "frame": lambda entry: [entry.frame.name],
-            "head": lambda entry: [fold(entry.head)],
-        }
-        by = choose(parameters, "by", "Group the compounds by", list(groupings))
-        yield Controls([by])
-        yield _groups(survey.kept, by.value, groupings[by.value], parameters)
 
 
 def _outcome(label: str | None, proposed: str | None) -> str:
@@ -158,16 +169,13 @@ def _size(survey: Survey) -> Table:
     return Table("Size", ["Count", "Candidates", "Kept", "Paper"], rows, note, half=True)
 
 
-def _groups(
-    kept: Sequence[Entry], by: str, groups_of: Callable[[Entry], Iterable[str]], parameters: Mapping[str, str]
-) -> Table:
+def _groups(kept: Sequence[Entry], groups_of: Callable[[Entry], Iterable[str]]) -> list[tuple[str, int, str]]:
+    """Each group's name, size and examples, the largest first."""
     groups: dict[str, list[Entry]] = defaultdict(list)
     for entry in kept:
         for name in groups_of(entry):
             groups[name].append(entry)
-    page, links = paginate(parameters, len(groups))
-    rows: list[list[Cell]] = []
-    for name, members in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))[page]:
-        examples = ", ".join(f"{entry.modifier} {entry.head}" for entry in members[:EXAMPLES])
-        rows.append([name, len(members), Share(len(members) / len(kept)), examples])
-    return Table(f"Compounds by {by}", ["Group", "Compounds", "Share", "Such as"], rows, links=links)
+    return [
+        (name, len(members), ", ".join(f"{entry.modifier} {entry.head}" for entry in members[:EXAMPLES]))
+        for name, members in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
+    ]

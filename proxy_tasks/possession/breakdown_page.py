@@ -52,10 +52,11 @@ def breakdown_page(labels: Labels, data: StudyData, parameters: Mapping[str, str
         )
         yield Controls([by, base])
         return
-    tally = data.remember(("breakdown", by.value), lambda: _tally(labels, data, _grouping(by.value)))
-    if not tally:
+    groups = data.remember(
+        ("breakdown", by.value), lambda: _largest_groups(_tally(labels, data, _grouping(by.value)))
+    )
+    if not groups:
         return
-    groups = _largest_groups(tally)
     counts = {
         name: np.array([[group[name, label] for label in possible] for _, group in groups])
         for name, possible in labels.items()

@@ -43,17 +43,27 @@ class Instance(NamedTuple):
     probability: float | None
 
 
+class Means(NamedTuple):
+    named: list[str]
+    """The commonest substitutes: one list for both charts, so that each keeps its colour."""
+    by_kind: Mapping[str, tuple[Mapping[str, Distribution], Counter[str]]]
+    """For gold and for inferred labels, each one's mean distribution and number of instances."""
+
+
 def substitutes_page(data: StudyData, parameters: Mapping[str, str]) -> Iterator[Block]:
-    by_word = data.remember("instances", lambda: _instances(data))
-    if not by_word:
+    def by_word() -> dict[str, list[Instance]]:
+        return data.remember("instances", lambda: _instances(data))
+
+    sizes = data.remember("words", lambda: {word: len(found) for word, found in by_word().items()})
+    if not sizes:
         return
     yield _inference(data)
-    word = choose(
-        parameters, "preposition", "Preposition", sorted(by_word, key=lambda w: (-len(by_word[w]), w))
-    )
+    word = choose(parameters, "preposition", "Preposition", sorted(sizes, key=lambda w: (-sizes[w], w)))
     yield Controls([word])
-    instances = by_word[word.value]
-    yield from _charts(word.value, instances)
+    instances, means = data.remember(
+        ("word", word.value), lambda: (found := by_word()[word.value], _means(found))
+    )
+    yield from _charts(word.value, means)
     shown, links = paginate(parameters, len(instances))
     rows = [
         [
@@ -101,23 +111,25 @@ def _inference(data: StudyData) -> Block:
     return Finding(title, rest, [(name, f"{found['accuracy']:.0%}", remark)])
 
 
-def _charts(word: str, instances: list[Instance]) -> Iterator[Chart]:
+def _means(instances: list[Instance]) -> Means:
     known = [(one.known, one.shares) for one in instances]
     inferred = [(one.inferred, one.shares) for one in instances]
-    kinds = {
-        kind: labelled
-        for kind, pairs in (("gold", known), ("inferred", inferred))
-        if (labelled := [(short_name(label), shares) for label, shares in pairs if label and shares])
-    }
-    # One list for both charts, so that a substitute keeps its colour.
+    by_kind = {}
+    for kind, pairs in (("gold", known), ("inferred", inferred)):
+        if labelled := [(short_name(label), shares) for label, shares in pairs if label and shares]:
+            means = dict(list(mean_distributions(labelled).items())[:LABELS_DRAWN])
+            by_kind[kind] = means, Counter(label for label, _ in labelled)
     commonest = mean_distributions(("", one.shares) for one in instances)[""]
-    named = list(commonest)[: len(charts.COLOURS) - 1]
-    for kind, labelled in kinds.items():
-        means = dict(list(mean_distributions(labelled).items())[:LABELS_DRAWN])
-        figure = _figure(means, Counter(label for label, _ in labelled), named, half=len(kinds) == 2)
+    return Means(list(commonest)[: len(charts.COLOURS) - 1], by_kind)
+
+
+def _charts(word: str, found: Means) -> Iterator[Chart]:
+    half = len(found.by_kind) == 2
+    for kind, (means, sizes) in found.by_kind.items():
+        figure = _figure(means, sizes, found.named, half=half)
         leading = "; ".join(f"“{next(iter(mean))}” for {label}" for label, mean in means.items())
         description = f"Each label's mean distribution, with its number of instances. Most given: {leading}."
-        yield Chart(f"“{word}” by {kind} supersense", figure, description, half=len(kinds) == 2)
+        yield Chart(f"“{word}” by {kind} supersense", figure, description, half=half)
 
 
 def _figure(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from sys import intern
 from typing import Any
 
 from agreement import Coefficient, reading
@@ -74,11 +75,7 @@ def _weakest(report: Mapping[str, Any]) -> Finding:
 
 def _confusions(report: Mapping[str, Any], data: StudyData, parameters: Mapping[str, str]) -> Iterator[Block]:
     pairs = {" and ".join(map(short_name, one["labels"])): one for one in report["confused"]}
-    disputed = data.remember("disputed", lambda: _disputed(data))
-    clauses = {
-        name: [item for item, votes in disputed.items() if all(label in votes for label in pair["labels"])]
-        for name, pair in pairs.items()
-    }
+    disputed, clauses = data.remember("disputed", lambda: _disputed(data, pairs))
     rows: list[list[Cell]] = [
         [
             Link(name, {"pair": name}),
@@ -95,13 +92,20 @@ def _confusions(report: Mapping[str, Any], data: StudyData, parameters: Mapping[
     chosen = choose(parameters, "pair", "Show the clauses called both", list(pairs))
     yield Controls([chosen])
     shown, links = paginate(parameters, len(clauses[chosen.value]))
-    examples: list[list[Cell]] = [
-        [ItemText(item), ", ".join(f"{short_name(label)}: {n}" for label, n in disputed[item].most_common())]
-        for item in clauses[chosen.value][shown]
-    ]
+    examples: list[list[Cell]] = [[ItemText(item), disputed[item]] for item in clauses[chosen.value][shown]]
     yield Table(chosen.value, ["Clause", "Answers"], examples, links=links)
 
 
-def _disputed(data: StudyData) -> dict[int, Counter[str]]:
+def _disputed(data: StudyData, pairs: Mapping[str, Any]) -> tuple[dict[int, str], dict[str, list[int]]]:
+    """Each disputed clause's votes in words, and the clauses that were given both labels of each pair."""
     given = data.answers().values_by_item(TYPE)
-    return {item: Counter(given[item]) for item in sorted(given) if len(set(given[item])) > 1}
+    disputed = {item: Counter(given[item]) for item in sorted(given) if len(set(given[item])) > 1}
+    clauses = {
+        name: [item for item, votes in disputed.items() if all(label in votes for label in pair["labels"])]
+        for name, pair in pairs.items()
+    }
+    in_words = {
+        item: intern(", ".join(f"{short_name(label)}: {n}" for label, n in votes.most_common()))
+        for item, votes in disputed.items()
+    }
+    return in_words, clauses
