@@ -2,10 +2,7 @@
 
 import io
 import re
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,7 +11,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from proxy_tasks.corpora import limits
-from proxy_tasks.corpora.archives import member_name, open_zip
+from proxy_tasks.corpora.archives import DAMAGED, Member, members
 from proxy_tasks.corpora.files import check_unpacked_size
 from proxy_tasks.corpora.wordnet import nltk_folders
 from proxy_tasks.errors import InputError
@@ -23,10 +20,6 @@ INSTALL_COMMAND = "python -m nltk.downloader framenet_v17"
 NS = "{http://framenet.icsi.berkeley.edu}"
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 _MEMBER = re.compile(r"(?:^|/)(luIndex\.xml|frRelation\.xml|(?:frame|lu|fulltext)/[^./][^/]*\.xml)$")
-_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
-
-Member = tuple[str, int, Callable[[], bytes]]
-"""A file's name, its size, and how to read it."""
 
 
 def is_archive(path: Path) -> bool:
@@ -50,7 +43,7 @@ def read_files(release: Path, *prefixes: str) -> Iterator[tuple[str, bytes]]:
     """The files whose names, such as lu/lu1193.xml, begin with one of these. Nothing is unpacked to disk."""
     unpacked = 0
     try:
-        for path, size, read in _members(release):
+        for path, size, opened in _members(release):
             unpacked += size
             if not release.is_dir():
                 check_unpacked_size(release, unpacked // 2)  # The full release comes close to that limit.
@@ -59,29 +52,18 @@ def read_files(release: Path, *prefixes: str) -> Iterator[tuple[str, bytes]]:
                     raise InputError(
                         f"{match[1]}: larger than {limits.FRAMENET_XML_BYTES // 10**6} MB, unlike FrameNet's."
                     )
-                yield match[1], read()
-    except _DAMAGED:
+                with opened() as content:
+                    yield match[1], content.read(size)
+    except DAMAGED:
         raise InputError(f"{release.name}: it is damaged, cut short or cannot be read.") from None
 
 
 def _members(release: Path) -> Iterator[Member]:
     if release.is_dir():
         for path in sorted([*release.glob("*.xml"), *release.glob("*/*.xml")]):
-            yield path.relative_to(release).as_posix(), path.stat().st_size, path.read_bytes
-    elif release.suffix.lower() == ".zip":
-        with open_zip(release) as archive:
-            for entry in archive.infolist():
-                yield member_name(entry), entry.file_size, partial(_read_entry, archive, entry)
+            yield path.relative_to(release).as_posix(), path.stat().st_size, partial(io.FileIO, path)
     else:
-        with tarfile.open(release) as tar:
-            for member in tar:
-                if member.isfile() and (content := tar.extractfile(member)):  # Never a link.
-                    yield member.name, member.size, content.read
-
-
-def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    with archive.open(entry) as content:
-        return content.read(entry.file_size)
+        yield from members(release)
 
 
 class _Trickle(io.BytesIO):

@@ -25,10 +25,6 @@ def _head(sentence: Sentence, word: Word) -> Word | None:
     return head if head and word.relation == "compound" and {word.upos, head.upos} <= {*_NOUNS} else None
 
 
-def _lemma(word: Word) -> str:
-    return word.form if word.lemma == "_" else word.lemma
-
-
 def compound_rows(sentences: Iterable[Sentence]) -> Iterator[Row]:
     """Each compound once, with the first sentence that has it."""
     seen = set()
@@ -38,13 +34,13 @@ def compound_rows(sentences: Iterable[Sentence]) -> Iterator[Row]:
             if not (head := _head(sentence, word)):
                 continue
             modifier = word.form if word.upos == "PROPN" else word.form.lower()
-            if (text := f"{modifier} {_lemma(head)}").lower() not in seen:
+            if (text := f"{modifier} {head.base_form}").lower() not in seen:
                 seen.add(text.lower())
                 cells = {
                     "id": f"{sentence.id}:{word.index}",
                     "text": text,
                     "modifier": modifier,
-                    "head": _lemma(head),
+                    "head": head.base_form,
                     "sentence": sentence.text,
                     "highlights": f"{word.start}-{word.end},{head.start}-{head.end}",
                 }
@@ -79,7 +75,9 @@ def _lookups(sentence: Sentence, covered: Covered) -> Iterator[Sequence[Entry] |
     sentence.require_parse()
     for word in sentence.words:
         if head := _head(sentence, word):
-            keys = [(fold(a), fold(b)) for a in (word.form, _lemma(word)) for b in (head.form, _lemma(head))]
+            keys = [
+                (fold(a), fold(b)) for a in (word.form, word.base_form) for b in (head.form, head.base_form)
+            ]
             yield next((covered[key] for key in keys if key in covered), ())
         else:
             yield None

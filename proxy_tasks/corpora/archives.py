@@ -1,14 +1,22 @@
-"""Opening a user's zip file. Its members' names are only ever compared, and never used as paths."""
+"""Opening a user's archive. Its members' names are only ever compared, and never used as paths."""
 
+import tarfile
 import zipfile
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from proxy_tasks.corpora import limits
 from proxy_tasks.errors import InputError
 
+DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
 _UTF_8_NAMES = 0x800
+
+Member = tuple[str, int, Callable[[], IO[bytes]]]
+"""A file's name, its size, and how to open it."""
 
 
 def open_zip(path: Path, content: IO[bytes] | None = None) -> zipfile.ZipFile:
@@ -36,3 +44,17 @@ def member_name(member: zipfile.ZipInfo) -> str:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     return name.replace("\\", "/")
+
+
+def members(archive: Path) -> Iterator[Member]:
+    """The files of a zip or tar file, each readable until the next. It raises one of `DAMAGED`."""
+    if archive.suffix.lower() == ".zip":
+        with open_zip(archive) as zipped:
+            for entry in zipped.infolist():
+                yield member_name(entry), entry.file_size, partial(zipped.open, entry)
+        return
+    with tarfile.open(archive) as tarred:
+        for member in tarred:
+            if member.isfile():  # Never a link.
+                opener: Any = partial(tarred.extractfile, member)
+                yield member.name.replace("\\", "/"), member.size, opener

@@ -49,6 +49,11 @@ class Word:
     extra: tuple[str, ...] = ()
 
     @property
+    def base_form(self) -> str:
+        """The lemma, if the parse has one."""
+        return self.form if self.lemma == "_" else self.lemma
+
+    @property
     def relation(self) -> str:
         """The label without its subtype, under its name in UD version 2. Version 1 has nmod for obl."""
         return _universal_relation(self.deprel)

@@ -111,7 +111,7 @@ def _ordinary(sentence: Sentence, word: Word) -> Lexical:
 
 
 def _lexlemma(words: Expression) -> str:
-    return " ".join(word.form if word.lemma == "_" else word.lemma for word in words)
+    return " ".join(word.base_form for word in words)
 
 
 def _tagged(columns: Lexical, position: str) -> Lexical:

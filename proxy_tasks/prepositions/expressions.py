@@ -99,7 +99,7 @@ def is_infinitive_marker(word: Word) -> bool:
 
 
 def lemma_of(word: Word) -> str:
-    return (word.form if word.lemma == "_" else word.lemma).lower()
+    return word.base_form.lower()
 
 
 def _key(words: Expression) -> tuple[str, ...]:

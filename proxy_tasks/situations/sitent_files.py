@@ -1,17 +1,13 @@
 """Finding the files of the SitEnt corpus in folders, in archives, or one by one."""
 
 import shutil
-import tarfile
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from proxy_tasks.corpora import limits
-from proxy_tasks.corpora.archives import member_name, open_zip
+from proxy_tasks.corpora.archives import DAMAGED, members
 from proxy_tasks.corpora.files import check_unpacked_size, extension, plain_name
 from proxy_tasks.errors import InputError
 
@@ -50,30 +46,16 @@ def _unpack(archive: Path, target: Path) -> list[Path]:
     (target / ANNOTATIONS_FOLDER).mkdir(parents=True)
     unpacked, total = [], 0
     try:
-        for count, (member, size, content) in enumerate(_members(archive)):
-            total += size
+        for count, (name, size, opened) in enumerate(members(archive)):
+            member, total = PurePosixPath(name), total + size
             check_unpacked_size(archive, total)
             if count >= limits.ARCHIVE_MEMBERS:
                 raise InputError(f"{archive.name}: more than {limits.ARCHIVE_MEMBERS:,} files.")
             if member.suffix.lower() in EXTENSIONS and not member.name.startswith("."):
                 folder = target / ANNOTATIONS_FOLDER if member.parent.name == ANNOTATIONS_FOLDER else target
                 unpacked.append(folder / member.name)
-                with unpacked[-1].open("wb") as copy:
+                with opened() as content, unpacked[-1].open("wb") as copy:
                     shutil.copyfileobj(content, copy)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError):
+    except DAMAGED:
         raise InputError(f"{archive.name}: the archive is damaged, cut short or locked.") from None
     return unpacked
-
-
-def _members(archive: Path) -> Iterator[tuple[PurePosixPath, int, IO[bytes]]]:
-    if extension(archive) == ".zip":
-        with open_zip(archive) as zipped:
-            check_unpacked_size(archive, sum(entry.file_size for entry in zipped.infolist()))
-            for entry in zipped.infolist():
-                with zipped.open(entry) as content:
-                    yield PurePosixPath(member_name(entry)), entry.file_size, content
-        return
-    with tarfile.open(archive) as tarred:
-        for member in tarred:
-            if member.isfile() and (stream := tarred.extractfile(member)):
-                yield PurePosixPath(member.name.replace("\\", "/")), member.size, stream

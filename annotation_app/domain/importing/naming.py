@@ -63,9 +63,8 @@ class Roster:
         ]
         with self.staging.run.writing():  # One of them may have been invited just now.
             Annotator.objects.bulk_create(newcomers, ignore_conflicts=True)
-        for *person, alias in self.annotators.filter(pseudonym__in=aliases).values_list(
-            "id", "simulated", "pseudonym"
-        ):
+        added = self.annotators.filter(pseudonym__in=aliases)
+        for annotator_id, simulated, alias in added.values_list("id", "simulated", "pseudonym"):
             name = aliases[alias]
-            self._known[name] = self._known[alias] = Person(*person)
+            self._known[name] = self._known[alias] = Person(annotator_id, simulated)
             self._folded[name.casefold()] = name
