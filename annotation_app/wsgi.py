@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 from typing import Any
@@ -10,6 +11,7 @@ from annotation_app.giving_way import giving_way
 os.environ["DJANGO_SETTINGS_MODULE"] = "annotation_app.settings"
 site = get_wsgi_application()
 get_resolver().check()  # Imports every view now, rather than during the first annotator's request.
+gc.freeze()  # Otherwise each full search for cycles goes through all that, while every request waits.
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Any:

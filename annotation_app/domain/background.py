@@ -101,6 +101,14 @@ def enqueue(study: Study, kind: Kind, title: str = "", arguments: dict[str, Any]
     return job
 
 
+def leave_for_tick(study: Study, kind: Kind) -> Job:
+    """As `enqueue`, but the next tick sends it, which spares a page the loading of Celery."""
+    with writing():
+        job = _create(study, kind, "", None)
+        Job.objects.filter(id=job.id).update(touched=job.touched - RESEND_AFTER)
+    return job
+
+
 def run_here(
     study: Study,
     kind: Kind,

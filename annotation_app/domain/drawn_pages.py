@@ -48,7 +48,7 @@ def ask(study: Study) -> bool:
     with slots.locked(study.id):
         last = _jobs(study.id).order_by("id").last()
         if not last or last.state == Job.State.DONE:
-            last = background.enqueue(study, background.DRAW)
+            last = background.leave_for_tick(study, background.DRAW)
     is_stuck = last.state == Job.State.WAITING and last.created < timezone.now() - LONGEST_WAIT
     return not is_stuck and last.state != Job.State.FAILED
 
