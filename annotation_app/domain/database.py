@@ -4,7 +4,7 @@ import fcntl
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import cache
 from itertools import chain
@@ -52,8 +52,13 @@ def _turn_to_write() -> Iterator[None]:
 def writing() -> Iterator[None]:
     """A transaction that writes. SQLite makes writers sleep and retry, so they queue here instead."""
     must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _turn_to_write() if must_queue else nullcontext(), transaction.atomic():
-        yield
+    with ExitStack() as turn:
+        if must_queue:
+            turn.enter_context(_turn_to_write())
+        with transaction.atomic():
+            if must_queue:  # Before whatever else follows the commit, such as waking a worker.
+                transaction.on_commit(turn.close)
+            yield
 
 
 @contextmanager

@@ -2,9 +2,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
-from annotation_app.domain import shared_commits
+from annotation_app.domain import shared_commits, slots
 from annotation_app.models import Queue
 from proxy_tasks.errors import InputError
 from tests.services import wait_until
@@ -57,3 +57,20 @@ def test_a_request_that_crashes_leaves_no_trace_and_takes_no_other_with_it(files
     with pytest.raises(ZeroDivisionError):
         crashed.result()
     assert (Queue.objects.get().tail, shared_commits._lines) == (2, {})
+
+
+def test_what_follows_a_commit_holds_up_no_other_writer(files):
+    study, tails = files.study(0), []
+
+    def write():
+        with slots.locked(study.id) as queue:
+            tails.append(queue.tail)
+        connection.close()
+
+    def let_another_write():
+        (other := threading.Thread(target=write)).start()
+        other.join(10)
+        assert tails
+
+    with slots.locked(study.id):
+        transaction.on_commit(let_another_write)
