@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation_app.api.bodies import AboutLease, Consent, Join, Skip, Submission, read
+from annotation_app.api.bodies import AboutLease, Consent, Join, Skip, Submission, discard, read
 from annotation_app.api.throttles import JoinRate
 from annotation_app.domain import annotating, arrivals, leasing, people
 
@@ -45,6 +45,7 @@ class StudyView(AnnotatorView):
 
 class NextView(AnnotatorView):
     def post(self, request: Request) -> Response:
+        discard(request)
         return Response(leasing.next_item(self.credential))
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+from django.conf import settings
 from rest_framework.request import Request
 
 from annotation_app.domain.leasing import UnknownLease
@@ -47,3 +48,8 @@ def read(request: Request, shape: type[Body]) -> Body:
         return msgspec.json.decode(request.body, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"The request is not the JSON object that was expected: {error}") from None
+
+
+def discard(request: Request) -> None:
+    """The server hangs up if it replies before a body has arrived, even one that means nothing."""
+    request.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)

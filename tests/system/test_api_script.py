@@ -1,7 +1,9 @@
+import http.client
 import json
 import re
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -28,3 +30,17 @@ def test_the_documented_script_goes_from_a_new_study_to_a_release(site, tmp_path
         ("2", "state", "unanimous"),
         ("3", "event", "adjudicated"),
     ]
+
+
+def test_a_needless_body_that_comes_late_does_not_end_the_connection(site):
+    (invited,) = site.study("late-body", "choice", [{"id": "1", "text": "One"}], "--labels", "A,B")
+    connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=60)
+
+    def late():
+        time.sleep(0.3)
+        yield b"{}"
+
+    for _ in range(3):
+        headers = {"Authorization": f"Bearer {invited['token']}", "Content-Length": "2"}
+        connection.request("POST", "/api/v1/annotate/next", late(), headers)
+        assert json.load(connection.getresponse())["lease"]
