@@ -63,7 +63,3 @@ document.getElementById("id_config")?.addEventListener("change", ({ target }) =>
 
 suggestShortName();
 keepLive();
-
-// On a phone, this page's tab may lie beyond the edge.
-const tab = document.querySelector(".tabs [aria-current]");
-if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;

@@ -104,7 +104,7 @@ def update_study(study: Study, config: Mapping[str, Any], *, by: User | None = N
             raise InputError("A study's reference cannot change. Create a new study instead.")
         before = configuration(study)
         _apply(study, config)
-        if (altered := meaning.changed_settings(task, task_of(study))) and _has_answers(study):
+        if (altered := meaning.changed_settings(task, task_of(study))) and has_answers(study):
             raise meaning.WouldChangeMeaning(
                 f"This study has answers, and changing its {altered[0].replace('_', ' ')} would change what "
                 "they mean. Copy the study instead."
@@ -144,6 +144,12 @@ def set_state(study: Study, state: str, *, by: User | None = None) -> None:
         study.save(update_fields=["state"])
 
 
+def has_answers(study: Study) -> bool:
+    """Or anything else that rests on its questions: known answers, imported gold or decisions."""
+    with_gold = study.item_set.exclude(gold={})
+    return study.answer_set.exists() or study.decision_set.exists() or with_gold.exists()
+
+
 def _find_reference(task: str, slug: Any) -> Study | None:
     wanted = task_type(task).reference_task
     if not slug:
@@ -158,12 +164,6 @@ def _find_reference(task: str, slug: Any) -> Study | None:
     if reference.task != wanted:
         raise InputError(f"The reference must be a {wanted} study, and “{slug}” is a {reference.task} study.")
     return reference
-
-
-def _has_answers(study: Study) -> bool:
-    """Known answers and decisions rest on the questions too."""
-    with_gold = study.item_set.exclude(gold={})
-    return study.answer_set.exists() or study.decision_set.exists() or with_gold.exists()
 
 
 def _describe_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:

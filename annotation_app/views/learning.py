@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotation_app.api.attachments import attachment
-from annotation_app.domain import analysis_files, background, downloads, wording
+from annotation_app.domain import analysis_files, background, downloads, studies, wording
 from annotation_app.domain.learning import predicting, reports, stored, training
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Job, Study, TrainedModel
@@ -43,6 +43,7 @@ def models(request: SignedIn, study: Study) -> HttpResponseBase:
         "trained": [_listed(one) for one in stored.trained(study)],
         "offered": [(model, stored.is_installed(model)) for model in offered.values()],
         "usual": offered and stored.choose(study),
+        "has_answers": studies.has_answers(study),
         "has_split": "split" in study.item_columns,
         "usable": [_listed(one) for one in predicting.usable_by(request.user, study)],
         "predictions": predicting.latest_predictions(study),

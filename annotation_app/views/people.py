@@ -48,7 +48,7 @@ def person(request: SignedIn, study: Study, annotator_id: int) -> HttpResponse:
         "row": record,
         "signs": [quality.SIGNS[sign] for sign in record.figures.get("signs", ())],
         "assignments": annotator.assignments.order_by("-id")[:ANSWERS_SHOWN],
-        "columns": columns,
+        "columns": [column.replace("_", " ") for column in columns],
         "answers": [
             (
                 answer,

@@ -52,6 +52,13 @@ def test_the_next_step_follows_the_work(files, overview):
     assert actions(overview(study)) == ["Adjudicate", "Make a release", "Export the gold"]
 
 
+def test_training_is_offered_once_there_is_something_to_learn_from(files, signed_in):
+    study, admin = files.study(), signed_in("admin", True)
+    assert "Train a model" not in admin.get("/studies/study/models/").text
+    Person(study).finish()
+    assert "Train a model" in admin.get("/studies/study/models/").text
+
+
 def test_time_left_goes_by_recent_answers_given_here(files, overview):
     study = files.study(30, redundancy=2)
     files.load(study, "answers", "item,annotator,label\n" + "".join(f"{n},old,A\n" for n in range(1, 11)))
