@@ -13,7 +13,7 @@ from django.core.files.uploadedfile import UploadedFile
 from annotation_app.domain import background
 from annotation_app.domain.learning.apart import leave_worker
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import Job, Study
+from annotation_app.models import Job, Study, User
 from proxy_tasks.corpora.files import plain_name
 from proxy_tasks.errors import InputError
 from proxy_tasks.registry import explain
@@ -44,9 +44,9 @@ def _job_title(study: Study, name: str, options: Mapping[str, Any]) -> str:
     return action.title
 
 
-def start(study: Study, name: str, options: Mapping[str, Any]) -> Job:
-    title = _job_title(study, name, options)
-    return background.enqueue(study, background.ACT, title, {"name": name, "options": options})
+def start(study: Study, name: str, options: Mapping[str, Any], *, by: User | None = None) -> Job:
+    arguments = {"name": name, "options": options, "by": by and by.id}
+    return background.enqueue(study, background.ACT, _job_title(study, name, options), arguments)
 
 
 def run_now(
@@ -60,7 +60,7 @@ def run_action(run: background.Run) -> dict[str, Any]:
     from annotation_app.domain.workshop import StudyWorkshop  # Which needs results, and they start actions.
 
     run.study.refresh_from_db()
-    action = _configured(run.study, **run.job.arguments)
+    action = _configured(run.study, run.job.arguments["name"], run.job.arguments["options"])
     if action.loads_model:
         leave_worker(run)
     message = action.run(StudyWorkshop(run.study, run))

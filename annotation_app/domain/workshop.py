@@ -13,7 +13,7 @@ from annotation_app.domain import answers, importing, results, slots, studies
 from annotation_app.domain.background import Run
 from annotation_app.domain.gold import gold_cells, item_cells
 from annotation_app.domain.tasks import task_of
-from annotation_app.models import StoredFile, Study
+from annotation_app.models import StoredFile, Study, User
 from proxy_tasks.analysis import GoldRow
 from proxy_tasks.answers import Answers
 from proxy_tasks.registry import task_type
@@ -60,7 +60,8 @@ class StudyWorkshop:
         )
 
     def configure(self, config: Mapping[str, Any]) -> None:
-        studies.update_study(self.study, config)
+        by = User.objects.filter(id=self._run.job.arguments.get("by")).first()
+        studies.update_study(self.study, config, by=by)
 
     def add_items(self, rows: Iterable[Mapping[str, Any]]) -> int:
         with tempfile.TemporaryDirectory() as folder:

@@ -19,7 +19,7 @@ def _form(request: SignedIn, action: type[Action]) -> StructForm:
     return form
 
 
-def _act(study: Study, name: str, form: StructForm) -> HttpResponseBase:
+def _act(request: SignedIn, study: Study, name: str, form: StructForm) -> HttpResponseBase:
     options = form.settings()
     if upload := options.pop("file", None):
         converted = actions.convert_upload(study, name, options, upload)
@@ -29,7 +29,7 @@ def _act(study: Study, name: str, form: StructForm) -> HttpResponseBase:
             filename=converted.name,
             content_type="text/plain; charset=utf-8",
         )
-    actions.start(study, name, options)
+    actions.start(study, name, options, by=request.user)
     return redirect("actions", study.slug)
 
 
@@ -40,7 +40,7 @@ def actions_page(request: SignedIn, study: Study) -> HttpResponseBase:
         form = _form(request, action)
         with showing_refusal(request):
             if form.is_valid():
-                return _act(study, action.name, form)
+                return _act(request, study, action.name, form)
         shown.append((form, action.summary))
     job = study.jobs.filter(kind=background.ACT.name).order_by("id").last()
     return render(request, "studies/actions.html", {"study": study, "forms": shown, "job": job})

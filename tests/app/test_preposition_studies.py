@@ -11,6 +11,7 @@ from proxy_tasks.errors import InputError
 from proxy_tasks.prepositions.hierarchy import SUPERSENSES
 from proxy_tasks.registry import task_type
 from tests.app.builders import Person, rows
+from tests.app.scripts import Script
 
 TREEBANK = """# sent_id = s1
 # note = kept as it is
@@ -251,6 +252,16 @@ def test_one_action_builds_a_selection_study_whose_lists_can_be_edited(files, pr
     studies.update_study(selection, {"substitutes": {"In": ["amid"]}, "left_out": ["During"]})
     actions.run_now(study, "build-selection", {"pooled_by": pooled_by, "count": "2"})
     assert options(Person(selection))["We met in June."] == ["amid"]
+
+
+def test_settings_that_an_action_changes_are_audited_under_the_lead_who_ran_it(files, proxy, signed_in):
+    study = proxy("substitute-generation")
+    files.load(study, "answers", "item,p,q\nt,during,During\n")
+    job = (lead := Script(signed_in("ana", True).user)).post(
+        f"studies/{study.slug}/actions/build-selection", 202
+    )
+    selection = Study.objects.get(slug=lead.finish(job)["outcome"]["study"])
+    assert selection.audit.get(action="changed settings").actor == "ana"
 
 
 def test_ticks_are_stored_with_their_order_and_become_a_supersense(proxy):

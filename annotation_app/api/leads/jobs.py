@@ -64,9 +64,9 @@ def list_actions(study: models.Study) -> list[Object]:
 
 
 @call("POST", "/actions/<slug:action>", Job, 202)
-def start_action(study: models.Study, action: str, body: Object) -> models.Job:
+def start_action(by: models.User, study: models.Study, action: str, body: Object) -> models.Job:
     """Start an action. The body holds its options."""
-    return actions.start(study, action, body)
+    return actions.start(study, action, body, by=by)
 
 
 @call("POST", "/actions/<slug:action>/file", File)
