@@ -6,13 +6,15 @@ what it did, before that person confirms and once more afterwards.
 
 from collections import Counter
 from datetime import datetime
+from typing import cast
 
 from django.db.models import Q
 from django.utils import timezone
 
 from annotation_app.domain import audit, ledger, markets, payments
 from annotation_app.models import Batch, Bonus, Hold, User
-from annotation_app.recruiters import RECRUITERS, records
+from annotation_app.recruiters import RECRUITERS
+from annotation_app.recruiters.base import Marketplace
 from proxy_tasks.errors import InputError
 
 MAYBE_SENT = "It was waiting when the backup was made, and may have been sent since."
@@ -27,8 +29,8 @@ def is_reading(batch: Batch) -> bool:
     return Hold.objects.filter(Q(read=None) | Q(confirmed__isnull=False), batch=batch).exists()
 
 
-def records_kind(batch: Batch) -> type[records.Records]:
-    return records.kind_for(RECRUITERS[batch.recruiter])
+def _market_kind(batch: Batch) -> type[Marketplace]:
+    return cast(type[Marketplace], RECRUITERS[batch.recruiter])
 
 
 def hold_all(backup_made: datetime) -> int:
@@ -55,7 +57,7 @@ def _doubt_bonuses() -> None:
         alike = bonus.assignment_id, bonus.amount
         if bonus.state != Bonus.State.PAID:
             if bonus.seen_before is None:
-                bonus.seen_before = 0 if records_kind(bonus.batch).names_bonuses else ahead[alike]
+                bonus.seen_before = 0 if _market_kind(bonus.batch).names_bonuses else ahead[alike]
             if bonus.state == Bonus.State.WAITING:
                 bonus.state, bonus.problem = Bonus.State.UNKNOWN, MAYBE_SENT
             bonus.sent = bonus.sent or timezone.now()
@@ -85,4 +87,4 @@ def confirm(by: User | None, batch: Batch) -> None:
 
 def last_reading_due(hold: Hold) -> datetime | None:
     """By then, whatever the old site did before it stopped is on record."""
-    return hold.confirmed and hold.confirmed + records_kind(hold.batch).delay
+    return hold.confirmed and hold.confirmed + _market_kind(hold.batch).record_delay

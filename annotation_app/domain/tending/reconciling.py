@@ -10,8 +10,7 @@ from annotation_app.domain import holds, ledger, money, payments, slots
 from annotation_app.domain.tending import collecting
 from annotation_app.domain.tending.visit import Visit
 from annotation_app.models import Assignment, Batch, Bonus, Hold, Listing
-from annotation_app.recruiters.base import Offering, Refused, Status
-from annotation_app.recruiters.records import Listed, PaidBonus, Records
+from annotation_app.recruiters.base import Listed, Marketplace, Offering, PaidBonus, Refused, Status
 
 UNNAMED = "found-"
 FOUND = "Found on the marketplace after a restore"
@@ -21,12 +20,12 @@ PAID_SINCE = "The marketplace shows a bonus to this person that the backup did n
 def read(visit: Visit) -> None:
     """Go on with a reading: first the listings, then their submissions, then each one's bonuses."""
     batch, hold = visit.batch, Hold.objects.get(batch=visit.batch)
-    records, due = holds.records_kind(batch)(visit.market), holds.last_reading_due(hold)
+    due = holds.last_reading_due(hold)
     if hold.reached is None:
         if hold.read and not (due and due <= timezone.now()):
             collecting.poll(visit)
             return
-        _begin(visit, records)
+        _begin(visit)
     unread = batch.listings.exclude(external_id="").filter(polled=None)
     if unread.exists():
         collecting.poll(visit)
@@ -36,15 +35,15 @@ def read(visit: Visit) -> None:
     assignments = batch.assignments.filter(may_have_bonuses).exclude(state__in=collecting.UNCONFIRMED)
     left = list(assignments.filter(id__gt=hold.reached or 0).order_by("id").values_list("id", flat=True))
     for _, assignment_id in zip(visit.in_time(left), left, strict=False):
-        _read_bonuses(visit, records, assignments.get(id=assignment_id))
+        _read_bonuses(visit, assignments.get(id=assignment_id))
     if not visit.cut_short:
         _end(visit)
 
 
-def _begin(visit: Visit, records: Records) -> None:
+def _begin(visit: Visit) -> None:
     batch = visit.batch
     of_others = set(Listing.objects.exclude(batch=batch).values_list("reference", flat=True))
-    listed = records.listings(visit.terms, of_others)
+    listed = visit.market.listings(visit.terms, of_others)
     # Polling passes over people who left without submitting, whom some marketplaces can pay all the same.
     reports = {one.id: visit.market.report(one.id) for one in listed if visit.market.pays_lapsed}
     with visit.writing():
@@ -81,9 +80,9 @@ def _take_listing(batch: Batch, found: Listed) -> Listing:
     return listing
 
 
-def _read_bonuses(visit: Visit, records: Records, assignment: Assignment) -> None:
+def _read_bonuses(visit: Visit, assignment: Assignment) -> None:
     try:
-        paid = records.bonuses(assignment.external_id, assignment.worker)
+        paid = visit.market.bonuses(assignment.external_id, assignment.worker)
     except Refused:
         if not (assignment.listing and assignment.listing.ended):
             raise
@@ -94,7 +93,7 @@ def _read_bonuses(visit: Visit, records: Records, assignment: Assignment) -> Non
         sent = assignment.bonuses.filter(Q(sent__isnull=False) | Q(state=Bonus.State.PAID))
         ours = sorted(sent.exclude(state=Bonus.State.CANCELLED), key=holds.turn)
         for one in paid:
-            if bonus := next((bonus for bonus in ours if _is_same(records, bonus, one)), None):
+            if bonus := next((bonus for bonus in ours if _is_same(visit.market, bonus, one)), None):
                 ours.remove(bonus)
             else:
                 bonus = _take_bonus(assignment, one, costs[one.amount])
@@ -103,10 +102,10 @@ def _read_bonuses(visit: Visit, records: Records, assignment: Assignment) -> Non
         Hold.objects.filter(batch=visit.batch).update(reached=assignment.id)
 
 
-def _is_same(records: Records, bonus: Bonus, paid: PaidBonus) -> bool:
+def _is_same(market: Marketplace, bonus: Bonus, paid: PaidBonus) -> bool:
     if paid.reference and bonus.reference == paid.reference:
         return True
-    return bonus.amount == paid.amount and (not records.names_bonuses or bonus.reference.startswith(UNNAMED))
+    return bonus.amount == paid.amount and (not market.names_bonuses or bonus.reference.startswith(UNNAMED))
 
 
 def _take_bonus(carrier: Assignment, paid: PaidBonus, cost: int) -> Bonus:
