@@ -307,3 +307,10 @@ def test_the_command_makes_lists_and_saves_releases(answered, tmp_path):
         run("--list").endswith("55 unanimous, 3 aggregated, 2 unresolved.\n")
         and answered.releases.count() == 1
     )
+
+
+def test_a_study_that_is_one_document_still_gets_three_splits(files):
+    study, numbers = files.study(0), range(10)
+    files.load(study, "items", "id,text,document\n" + "".join(f"{n},Text {n},only\n" for n in numbers))
+    files.load(study, "answers", "item,annotator,label\n" + "".join(f"{n},p,A\n" for n in numbers))
+    assert {row["split"] for row in lines(release(study), "gold")} == {"train", "dev", "test"}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from annotation_app.domain.gold import active_items
+from annotation_app.domain.gold import active_items, item_cells
 from annotation_app.models import Study
 from proxy_tasks.errors import InputError
 from proxy_tasks.learning import splits
@@ -28,7 +28,18 @@ class Options(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     licence: Annotated[str, Meta(max_length=LONGEST_LICENCE, pattern=_NO_NUL)] = ""
 
     def grouping(self, study: Study) -> str:
-        return self.group_by or splits.document_column(study.item_columns)
+        if self.group_by:
+            return self.group_by
+        column = splits.document_column(study.item_columns)
+        was_used = study.releases.filter(withdrawn=None, summary__grouped_by=column).exists()
+        return column if column == "text" or was_used or _has_several(study, column) else "text"
+
+
+def _has_several(study: Study, column: str) -> bool:
+    """A lone document, such as a treebank that marks none, would all land in one split."""
+    groups = (splits.group_name(cells, column) for _, cells, _ in item_cells(study))
+    first = next(groups, None)
+    return first is None or any(group != first for group in groups)
 
 
 def latest_options(study: Study) -> Options:
