@@ -222,6 +222,9 @@ class Marketplace(Recruiter):
         """Bring a listing to this total of places, which never falls, and to this state."""
         raise NotImplementedError
 
+    def refuse_if_paused(self, listing: str) -> None:
+        """For a listing that Sluice left open. Whoever has paused it since must not be overruled."""
+
     def report(self, listing: str) -> Report:
         raise NotImplementedError
 

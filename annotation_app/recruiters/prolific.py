@@ -229,6 +229,13 @@ class Prolific(Marketplace):
         except (Busy, Refused) as error:
             raise Unclear(f"The places were raised, but the study may not be open. {error}") from None
 
+    def refuse_if_paused(self, listing: str) -> None:
+        if self._study(listing).status == "PAUSED":
+            raise Refused(
+                "The study was paused on Prolific, so it gets no more places. "
+                "Start it there, or pause and resume this batch."
+            )
+
     def _study(self, listing: str) -> Study:
         return self._api.read(f"/studies/{checked_id(listing)}/", Study)
 

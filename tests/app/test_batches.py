@@ -11,7 +11,7 @@ from annotation_app.domain import accounts, batches, ledger, markets, payments, 
 from annotation_app.models import Answer, Assignment, Bonus, Item, Lease
 from proxy_tasks.errors import InputError
 from tests.app.builders import rows
-from tests.app.marketplaces import HOUR, PLAN, Worker, join, on_mturk
+from tests.app.marketplaces import HOUR, PLAN, Worker, join, on_mturk, on_prolific
 
 
 def places(world):
@@ -200,6 +200,21 @@ def test_pausing_the_batch_or_its_study_takes_the_places_off_offer(files, world)
             change()
             world.tend()
             assert {listing.open for listing in world.service.listings()} == {is_open}
+
+
+@on_prolific
+def test_a_pause_made_on_prolific_is_not_overruled_by_a_top_up(files, world):
+    study = files.study(3, redundancy=1)
+    batch = world.publish(study)
+    (theirs,) = world.service.service.studies.values()
+    theirs.state = "PAUSED"
+    files.load(study, "items", "id,text\n4,4\n5,5\n6,6\n")
+    world.settle(2)
+    assert (theirs.state, theirs.places) == ("PAUSED", 1) and "paused on Prolific" in batch.problem
+    for state in ("paused", "open"):
+        batches.set_state(None, batch, state)
+        world.tend()
+    assert (theirs.state, theirs.places, batch.problem) == ("ACTIVE", 2, "")
 
 
 def test_unfinished_work_waits_for_a_lead_and_a_rejection_reopens_its_items(files, world):

@@ -11,7 +11,7 @@ from annotation_app.domain import background, demand, ledger
 from annotation_app.domain.tending.collecting import UNCONFIRMED
 from annotation_app.domain.tending.visit import Visit
 from annotation_app.models import Assignment, Batch, Lease, Listing, Study
-from annotation_app.recruiters.base import Offering
+from annotation_app.recruiters.base import OURS, Offering
 
 State = Assignment.State
 MOST_OPEN_PLACES = 500
@@ -67,10 +67,14 @@ def plan(visit: Visit) -> None:
         if batch.study.state == Study.State.CLOSED or (is_over and not pending.exists()):
             batch.state = Batch.State.CLOSING
             batch.save(update_fields=["state"])
-        elif batch.state == Batch.State.OPEN and batch.study.state == Study.State.OPEN:
+        elif _is_running(batch):
             taken = len(demand.at_work(batch.id)) + batch.assignments.filter(state=State.FINISHED).count()
             short = min(_places_wanted(batch), MOST_OPEN_PLACES) - max(unused - taken, 0)
             _add_places(visit, listings, min(short, affordable))
+
+
+def _is_running(batch: Batch) -> bool:
+    return batch.state == Batch.State.OPEN and batch.study.state == Study.State.OPEN
 
 
 def _is_complete(study: Study) -> bool:
@@ -88,7 +92,7 @@ def _add_places(visit: Visit, listings: list[Listing], places: int) -> None:
     listing = listings[-1] if listings and listings[-1].offering != Offering.CLOSED else None
     while places:
         if not listing or (size and listing.places >= size):
-            listing = Listing(batch=batch, reference=f"sluice-{secrets.token_hex(12)}", places=0)
+            listing = Listing(batch=batch, reference=OURS + secrets.token_hex(12), places=0)
         added = min(places, size - listing.places) if size else places
         listing.places, listing.reserved = listing.places + added, listing.reserved + added * batch.place_cost
         listing.save()
@@ -100,7 +104,7 @@ def offer(visit: Visit) -> None:
     batch.refresh_from_db()
     if batch.state in (Batch.State.CLOSING, Batch.State.CLOSED):
         offering = Offering.CLOSED
-    elif batch.state == Batch.State.OPEN and batch.study.state == Study.State.OPEN and _places_wanted(batch):
+    elif _is_running(batch) and _places_wanted(batch):
         offering = Offering.OPEN
     else:
         offering = Offering.PAUSED
@@ -142,6 +146,9 @@ def _bring_in_step(visit: Visit, listing: Listing, offering: Offering) -> None:
         store(
             external_id=market.create(terms, listing.reference, listing.places), offered_places=listing.places
         )
+    # Sluice also pauses a listing that needs nobody, and would later take the pause for its own.
+    if listing.offering == Offering.OPEN and offering is not Offering.CLOSED and _is_running(visit.batch):
+        market.refuse_if_paused(listing.external_id)
     places = listing.places if offering is Offering.OPEN else listing.offered_places
     store(offering="")
     market.adjust(terms, listing.external_id, places, offering)
