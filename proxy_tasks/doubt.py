@@ -51,7 +51,10 @@ def ranking_columns(
     """Each item's greatest disagreement, and each label's doubt: NaN where there is nothing to decide."""
     questions, none = {question.name: question for question in task.questions()}, np.zeros(len(items))
     # Few people may have answered an optional question, so it would outweigh the others.
-    weighed = [disagreements[name] for name, question in questions.items() if question.required]
+    optional = {spec.name for spec in task.gold_specs() if not spec.required}
+    weighed = [
+        disagreements[name] for name, one in questions.items() if one.required and name not in optional
+    ]
     columns = {DISAGREEMENT: np.max([none, *(weighed or disagreements.values())], axis=0).astype(np.float32)}
     # An item that only serves others, such as a second round, is left out of what the task concludes.
     auxiliary = np.zeros(len(items), bool)
