@@ -1,6 +1,7 @@
 """The charts and tables of a results page as files. Like every export, they name people by pseudonym."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
@@ -25,52 +26,67 @@ class File(NamedTuple):
     chunks: Iterable[bytes]
 
 
+class Source(NamedTuple):
+    """A page of charts and tables."""
+
+    study: Study
+    build: Callable[[Mapping[str, str]], Iterable[Block]]
+    simulated_answers: int
+
+    def download(
+        self, by: User | None, parameters: Mapping[str, str], title: str, extension: str, stem: str
+    ) -> File:
+        if extension not in FORMATS:
+            raise InputError(f"A chart is svg or pdf, and a table is csv or tex; not “{extension}”.")
+        simulated = bool(self.simulated_answers)
+        chunks: Iterable[bytes]
+        if extension in CHART_FORMATS:
+            figure = _titled(self.build(parameters), Chart, title).figure
+            chunks = [charts.to_svg(figure) if extension == "svg" else charts.to_pdf(figure)]
+        else:
+            first = self._part(parameters, title, 1)
+            rows, caption = self._rows(parameters, first), title + " (includes simulated answers)" * simulated
+            chunks = (
+                to_csv(first.columns, rows) if extension == "csv" else to_latex(caption, first.columns, rows)
+            )
+        name = f"{stem}{'-simulated' * simulated}.{extension}"
+        audit.record(by, self.study, "exported", name)
+        return File(name, FORMATS[extension], chunks)
+
+    def _part(self, parameters: Mapping[str, str], title: str, number: int) -> Table:
+        return _titled(self.build(WholeTable(parameters, title, number)), Table, title)
+
+    def _rows(self, parameters: Mapping[str, str], table: Table) -> Iterator[Row]:
+        for number in count(2):
+            for start in range(0, len(table.rows), ROWS_IN_A_PART):
+                yield from _with_passages(self.study, table.rows[start : start + ROWS_IN_A_PART])
+            if not any(link.parameters.get("page") == number for link in table.links):
+                return
+            table = self._part(parameters, table.title, number)
+
+
 def download(
     by: User | None, study: Study, name: str, parameters: Mapping[str, str], title: str, extension: str
 ) -> File:
     """The chart or table with this title, from the latest results. A table has the rows of all its pages."""
-    if extension not in FORMATS:
-        raise InputError(f"A chart is svg or pdf, and a table is csv or tex; not “{extension}”.")
     latest = analysis.latest(study)
     if not latest:
         raise InputError("This study has no results yet.")
-    data, build = latest.under_pseudonyms, analysis.offered(study)[name].build
-    simulated = bool(data.report["simulated_answers"])
-
-    def part(number: int) -> Table:
-        return titled(build(data, WholeTable(parameters, title, number)), Table, title)
-
-    def rows(table: Table) -> Iterator[Row]:
-        for number in count(2):
-            for start in range(0, len(table.rows), ROWS_IN_A_PART):
-                yield from with_passages(study, table.rows[start : start + ROWS_IN_A_PART])
-            if not any(link.parameters.get("page") == number for link in table.links):
-                return
-            table = part(number)
-
-    chunks: Iterable[bytes]
-    if extension in CHART_FORMATS:
-        figure = titled(build(data, parameters), Chart, title).figure
-        chunks = [charts.to_svg(figure) if extension == "svg" else charts.to_pdf(figure)]
-    elif extension == "csv":
-        first = part(1)
-        chunks = to_csv(first.columns, rows(first))
-    else:
-        first = part(1)
-        chunks = to_latex(title + " (includes simulated answers)" * simulated, first.columns, rows(first))
-    file_name = f"{study.slug}-{slugify(title)[:80] or name}{'-simulated' * simulated}.{extension}"
-    audit.record(by, study, "exported", file_name)
-    return File(file_name, FORMATS[extension], chunks)
+    data = latest.under_pseudonyms
+    source = Source(
+        study, partial(analysis.offered(study)[name].build, data), data.report["simulated_answers"]
+    )
+    return source.download(by, parameters, title, extension, f"{study.slug}-{slugify(title)[:80] or name}")
 
 
-def titled(blocks: Iterable[Block], kind: type[B], title: str) -> B:
+def _titled(blocks: Iterable[Block], kind: type[B], title: str) -> B:
     for block in blocks:
         if isinstance(block, kind) and block.title == title:
             return block
     raise InputError(f"The latest results have no {kind.__name__.lower()} called “{title:.200}”.")
 
 
-def with_passages(study: Study, rows: Any) -> Iterator[Row]:
+def _with_passages(study: Study, rows: Any) -> Iterator[Row]:
     shown = analysis.shown_items(study, rows)
 
     def resolved(cell: Cell) -> Cell | Passage:

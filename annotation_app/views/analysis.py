@@ -5,11 +5,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.http import content_disposition_header
 
+from annotation_app.api.attachments import attachment
 from annotation_app.domain import analysis as analyses
 from annotation_app.domain import analysis_files, packed_blocks
 from annotation_app.models import Study
@@ -53,11 +53,9 @@ def _download(
     with showing_refusal(request):
         title = str(request.GET[extension])
         file = analysis_files.download(request.user, study, name, parameters, title, extension)
-        headers = {
-            "Content-Security-Policy": CHART_POLICY,
-            "Content-Disposition": content_disposition_header(True, file.name),
-        }
-        return StreamingHttpResponse(file.chunks, file.content_type, headers=headers)
+        response = attachment(file)
+        response["Content-Security-Policy"] = CHART_POLICY
+        return response
     return redirect(f"{request.path}?{urlencode(parameters)}")
 
 

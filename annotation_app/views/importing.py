@@ -2,14 +2,14 @@
 
 from typing import Any, cast, get_args
 
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from annotation_app.domain import background, batch_files, importing, proposals
+from annotation_app.api.attachments import attachment
+from annotation_app.domain import background, downloads, importing, proposals
 from annotation_app.domain.importing import previewing, uploads
 from annotation_app.domain.importing.pipeline import describe
 from annotation_app.domain.importing.reading import Reading, column_names
@@ -155,11 +155,7 @@ def _choices(task: Task, what: str, column: str, found: previewing.Preview) -> l
 @study_leads
 def batch_template(request: SignedIn, study: Study) -> HttpResponseBase:
     with showing_refusal(request):
-        items = batch_files.items_of(study, only_open="open" in request.GET)
-        files = batch_files.batch_files(study, items, request.user)
-        disposition = content_disposition_header(True, f"{study.slug}-batch.zip")
-        headers = {"Content-Type": "application/zip", "Content-Disposition": disposition}
-        return StreamingHttpResponse(batch_files.zipped(files), headers=headers)
+        return attachment(downloads.batch_template(request.user, study, only_open="open" in request.GET))
     return redirect("import", study.slug)
 
 
