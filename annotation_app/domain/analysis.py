@@ -121,6 +121,18 @@ class StoredStudy:
         return results.score_table(self._results)
 
 
+class _NotKept(Exception):
+    pass
+
+
+class _DrawnStudy(StoredStudy):
+    """Results that have been replaced since. The answers as they now are may not go with them."""
+
+    @cached_property
+    def _answers(self) -> Answers:
+        raise _NotKept
+
+
 @dataclass
 class Page:
     version: str = ""
@@ -157,9 +169,9 @@ def _stored(study: Study, computed: datetime) -> StoredStudy:
 
 
 def _as_drawn(study: Study, version: str) -> StoredStudy | None:
-    key = study.id, version
-    if not (data := _studies.find(key)) and (then := Shelf(*key).find(RESULTS)):
-        data = StoredStudy(study, Results(study=study, **then))
+    key = study.id, version, RESULTS
+    if not (data := _studies.find(key)) and (then := Shelf(study.id, version).find(RESULTS)):
+        data = _DrawnStudy(study, Results(study=study, **then))
     return data and _studies.get(key, lambda: data)
 
 
@@ -187,8 +199,9 @@ def page(
     if drawn and (drawn.version == version or (or_last and drawn_pages.ask(study))):
         if not parameters:
             return _pages.get((address, drawn.version), lambda: drawn)
-        if data := _as_drawn(study, drawn.version):
-            return _pages.get((address, drawn.version), lambda: _build(study, data, name, parameters))
+        if drawn.version != version and (data := _as_drawn(study, drawn.version)):
+            with suppress(_NotKept):
+                return _pages.get((address, drawn.version), lambda: _build(study, data, name, parameters))
     return _pages.get((address, version), lambda: _build(study, _stored(study, computed), name, parameters))
 
 

@@ -113,6 +113,10 @@ def _spellings(who: str) -> set[str]:
 def _trace(study: Study, names: set[str]) -> Trace:
     derived = {people.pseudonym(study, name) for name in names}
     annotators = list(study.annotator_set.filter(Q(name__in=names) | Q(pseudonym__in=derived)))
+    if not annotators:  # An import takes a name in another letter case for the same person's.
+        folded, everyone = {name.casefold() for name in names}, study.annotator_set.values_list("id", "name")
+        alike = [one for one, name in everyone if name.casefold() in folded]
+        annotators = list(study.annotator_set.filter(id__in=alike))
     theirs = Q(annotator__in=annotators) | Q(annotator=None, worker__in=names)
     assignments = list(Assignment.objects.filter(theirs, batch__study=study).select_related("batch"))
     aliases = derived | {annotator.pseudonym for annotator in annotators}
@@ -121,7 +125,7 @@ def _trace(study: Study, names: set[str]) -> Trace:
     releases = study.releases.filter(annotators__in=annotators, withdrawn=None).distinct().order_by("number")
     return Trace(
         study,
-        names,
+        names | {annotator.name for annotator in annotators},
         annotators,
         assignments,
         aliases,

@@ -130,7 +130,7 @@ class Turn:
         if not inserted:  # An import brought an answer in their name while they worked on the item.
             imported = self.answer_to(lease).id
             replace_values({imported: value})
-            Answer.objects.filter(id=imported).update(epoch=0)
+            Answer.objects.filter(id=imported).update(epoch=0, approved=None)
         if not (inserted and counts):
             self.queue.recount([lease.item_id])
         if passed is False and lease.item_status == Item.Status.CHECK:

@@ -30,13 +30,13 @@ def review(queue: slots.LockedQueue, answers: QuerySet[Answer]) -> None:
         queue.mark_changed()
 
 
-def follow_verdicts(queue: slots.LockedQueue, accepted: Mapping[int, bool]) -> None:
-    """For imported answers, by id, whose work was reviewed elsewhere. The caller recounts their items."""
-    for verdict, aside in ((False, Answer.Aside.UNPAID), (True, "")):
-        ids = [answer_id for answer_id, is_accepted in accepted.items() if is_accepted is verdict]
+def follow_verdicts(queue: slots.LockedQueue, verdicts: Mapping[int, bool | None]) -> None:
+    """For imported answers, by id, whose work was reviewed elsewhere."""
+    for verdict in (True, False, None):
+        ids = [answer_id for answer_id, given in verdicts.items() if given is verdict]
         for start in range(0, len(ids), BATCH):
             answers = Answer.objects.filter(id__in=ids[start : start + BATCH])
-            answers.update(aside=aside, moved=timezone.now() if aside else None)
+            answers.update(approved=verdict)
             review(queue, answers)
 
 
@@ -62,9 +62,6 @@ def _reason() -> Case:
             Item.objects.filter(id=OuterRef("item_id"), status=Item.Status.WITHDRAWN)
         ),
         Answer.Aside.EXCLUDED: Exists(Annotator.objects.filter(id=OuterRef("annotator_id"), excluded=True)),
-        Answer.Aside.UNPAID: Exists(unpaid),
+        Answer.Aside.UNPAID: Exists(unpaid) | Q(approved=False),
     }
-    # An imported answer has no assignment here, so only its own mark remembers a rejection.
-    rejected_elsewhere = When(aside=Answer.Aside.UNPAID, assignment=None, then="aside")
-    others = (When(test, Value(reason.value)) for reason, test in reasons.items())
-    return Case(rejected_elsewhere, *others, default=Value(""))
+    return Case(*(When(test, Value(reason.value)) for reason, test in reasons.items()), default=Value(""))

@@ -79,6 +79,8 @@ class Answer(ImportableRow):
     """When it was set aside, or given a slot that had come free."""
     passed = models.BooleanField(null=True)
     """For a guide, whether it was the expected answer."""
+    approved = models.BooleanField(null=True)
+    """For an imported one, the verdict on its assignment, if a marketplace's results have given one."""
     assignment = models.ForeignKey("Assignment", models.SET_NULL, null=True, db_index=False)
     seconds = models.FloatField(null=True)
     """From the offer of the item to this answer. Unknown for an imported one."""

@@ -11,11 +11,11 @@ import msgspec
 
 from proxy_tasks.corpora.batch_results import (
     ABOUT,
+    APPROVED,
     REJECTED,
-    UNDECIDED,
     Inputs,
-    awaits_review,
     flattened,
+    is_approved,
     is_rejected,
     worker,
 )
@@ -128,8 +128,10 @@ def assignment_answers(
         about, key = inputs.read(row)
         annotator = str(about.pop("annotator", None) or worker(cells)).strip()
         item = {"item": str(about["id"]).strip()} if "id" in about else {"item": key, ABOUT: about}
-        review = REJECTED if is_rejected(row.cells) else UNDECIDED if awaits_review(row.cells) else None
-        mark = {review: True} if review and not with_rejected else {}
+        if is_rejected(row.cells):
+            mark = {APPROVED if with_rejected else REJECTED: True}
+        else:
+            mark = {APPROVED: True} if is_approved(row.cells) else {}
         yield Row(row.place, {**item, "annotator": annotator, **given, **mark})
     if row and not is_understood:
         offered = ", ".join(column for column in cells if column.startswith(ANSWER))

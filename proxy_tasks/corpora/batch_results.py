@@ -20,7 +20,7 @@ ID_ALIASES = {"item": "id", "item_id": "id"}
 ABOUT = "About"
 """What the row says of its item, when it has no id for it."""
 REJECTED = "Rejected"
-UNDECIDED = "Undecided"
+APPROVED = "Approved"
 
 
 def content_id(content: Any) -> str:
@@ -31,14 +31,19 @@ def _text(cells: Mapping[str, Any], column: str) -> str:
     return str(cells.get(column) or "").strip()
 
 
+def _is_marked(cells: Mapping[str, Any], column: str) -> bool:
+    """R and pandas write these for an empty cell."""
+    return _text(cells, column).casefold() not in ("", "na", "nan", "{}")
+
+
 def is_rejected(cells: Mapping[str, Any]) -> bool:
     """A reason under `Reject` is a rejection that has yet to be uploaded."""
     status = _text(cells, "AssignmentStatus").casefold()
-    return status == "rejected" or (status != "approved" and bool(_text(cells, "Reject")))
+    return status == "rejected" or (status != "approved" and _is_marked(cells, "Reject"))
 
 
-def awaits_review(cells: Mapping[str, Any]) -> bool:
-    return _text(cells, "AssignmentStatus").casefold() == "submitted" and not _text(cells, "Approve")
+def is_approved(cells: Mapping[str, Any]) -> bool:
+    return _text(cells, "AssignmentStatus").casefold() == "approved" or _is_marked(cells, "Approve")
 
 
 def worker(cells: Mapping[str, Any]) -> str:

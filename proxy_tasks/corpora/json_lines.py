@@ -15,6 +15,7 @@ from proxy_tasks.corpora.headers import ColumnNames
 from proxy_tasks.errors import InputError
 
 SHAPE_ADVICE = 'Give an object such as {"id": "1", "text": "Hello."} on each line, or one array of them.'
+BY_COLUMN = f'this holds whole columns. {SHAPE_ADVICE} With pandas, use to_json(orient="records").'
 TOO_DEEP = f"nested more than {limits.JSON_NESTING} levels deep."
 
 
@@ -29,6 +30,8 @@ def read_objects(
         except InputError as problem:
             raise InputError(f"{place}: {problem}") from None
         if tuple(cells) != keys:
+            if not keys and all(isinstance(cell, dict) and "0" in cell for cell in cells.values()):
+                raise InputError(f"{place}: {BY_COLUMN}")
             keys = tuple(cells)
             columns = [column or key for column, key in zip(names.respell(keys, place), keys, strict=True)]
         yield place, dict(zip(columns, cells.values(), strict=True))

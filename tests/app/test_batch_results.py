@@ -114,6 +114,7 @@ def test_an_imported_answer_follows_its_later_review(files, load):
     assert load("answers", reviewed(("Rejected", "A"))) == {"rejected": 1, "rejected_known": 1}
     assert counting() == []
     assert load("answers", reviewed(("Submitted", "A"))) == {"answers_known": 1}
+    assert load("answers", "item,annotator,label\n1,A1,A\n") == {"answers_known": 1}
     for excluded in (True, False):
         quality.set_excluded(None, Annotator.objects.get(), excluded)
     assert counting() == []
@@ -122,7 +123,14 @@ def test_an_imported_answer_follows_its_later_review(files, load):
         "answers_known": 1,
         "rejected": 1,
     }
+    assert load("answers", reviewed(("Rejected", "A"))) == {"rejected": 1}
     assert counting() == ["A"]
+
+
+def test_na_under_reject_is_an_empty_cell(files, load):
+    files.study()
+    one = {"Input.id": "1", "Answer.label": "A", "AssignmentStatus": "Submitted", "Reject": "NA"}
+    assert load("answers", results(one)) == {"answers": 1}
 
 
 @pytest.mark.parametrize(("other", "counted"), [("Submitted", 0), ("Approved", 1)])

@@ -4,7 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from annotation_app.domain import importing, results, studies
+from annotation_app.domain import erasure, importing, results, studies
 from annotation_app.domain.database import BATCH
 from annotation_app.domain.importing import pipeline
 from annotation_app.models import Annotator, Answer, Item
@@ -58,13 +58,18 @@ def test_files_whose_sentences_each_count_from_one_get_distinct_ids(files):
     assert importing.import_files(study, "items", paths)["items"] == 3
     assert importing.import_files(study, "items", paths[::-1])["items_known"] == 3
     assert files.load(study, "items", parsed("Cats"), "renamed.conllu") == {"items_updated": 1}
-    assert files.load(study, "items", parsed("Bats") + parsed("Rats"), "joined.conllu") == {"items": 2}
-    assert {row["id"]: row["text"][:4] for row in rows(study, "items")} == {
+    joined = files.load(study, "items", parsed("Cats") + parsed("Bees"), "joined.conllu")
+    assert joined == {"items": 1, "items_updated": 1, "renumbered": 1}
+    for outcome in ("items", "items_known"):
+        assert files.load(study, "items", parsed("Elk"), "day 2.conllu") == {outcome: 1, "renumbered": 1}
+    with pytest.raises(InputError, match="already has an item “1”"):
+        files.load(study, "items", parsed("Cat"), "a.conllu")
+    assert {row["id"]: row["text"].split()[0] for row in rows(study, "items")} == {
         "1": "Cats",
         "day_2-1": "Dogs",
         "day_2-2": "Owls",
-        "joined-1": "Bats",
-        "joined-1-2": "Rats",
+        "joined-1-2": "Bees",
+        "day_2_2-1": "Elk",
     }
 
 
@@ -74,7 +79,10 @@ def test_a_name_in_another_letter_case_is_the_same_annotator_unless_both_answer_
     assert files.load(study, "answers", header + "1,ANN,A\n") == {"answers_known": 1, "respelt": 1}
     with pytest.raises(InputError, match="row 3: “b” and “B” differ only in letter case"):
         files.load(study, "answers", header + "3,b,A\n3,B,B\n")
-    assert list(Annotator.objects.values_list("name", flat=True)) == ["Ann"]
+    with pytest.raises(InputError, match="“Ann” and “ANN” differ only in letter case"):
+        files.load(study, "answers", header + "1,ANN,B\n")
+    assert files.load(study, "answers", header + "3,Ann,A\n3,Ann,B\n2,ann,A\n")["repeats"] == 1
+    assert [trace.annotators for trace in erasure.find("ann")] == [[Annotator.objects.get(name="Ann")]]
 
 
 def test_items_without_ids_are_not_duplicated_either(files):

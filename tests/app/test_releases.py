@@ -314,3 +314,6 @@ def test_a_study_that_is_one_document_still_gets_three_splits(files):
     files.load(study, "items", "id,text,document\n" + "".join(f"{n},Text {n},only\n" for n in numbers))
     files.load(study, "answers", "item,annotator,label\n" + "".join(f"{n},p,A\n" for n in numbers))
     assert {row["split"] for row in lines(release(study), "gold")} == {"train", "dev", "test"}
+    first = {row["id"]: row["split"] for row in lines(study.releases.get(), "gold")}
+    files.load(study, "items", "id,text,document\nlate,Late,another\n")
+    assert {row["id"]: row["split"] for row in lines(release(study), "gold")} == first

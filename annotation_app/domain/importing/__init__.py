@@ -67,11 +67,12 @@ def run_import(run: background.Run) -> dict[str, Any]:
                 paths = images.take_from(paths)
             elif upload.what == "corpus":
                 paths = list(task.corpus_files(paths))
+            renumbered = 0
             if upload.what == "items":
-                paths = more.enter_context(with_distinct_ids(run.study, paths))
+                paths, renumbered = more.enter_context(with_distinct_ids(run.study, paths))
             treebanks = [path for path in paths if task.treebank_extension and is_treebank(path)]
             found = records(task, upload.what, paths, run.report, reading)
-            outcome = import_records(run, found, images, treebanks)
+            outcome = import_records(run, found, images, treebanks) | {"renumbered": renumbered}
     except InputError:
         uploads.discard(upload)
         raise

@@ -15,7 +15,7 @@ from annotation_app.domain.importing.finding import ItemFinder
 from annotation_app.domain.importing.naming import Roster
 from annotation_app.domain.importing.staging import Staging
 from annotation_app.models import Annotator, Answer, Study
-from proxy_tasks.corpora.batch_results import REJECTED, UNDECIDED
+from proxy_tasks.corpora.batch_results import APPROVED, REJECTED
 from proxy_tasks.corpora.cells import parse_yes_no
 from proxy_tasks.corpora.tables import Row
 from proxy_tasks.errors import InputError
@@ -32,7 +32,7 @@ class Stored(NamedTuple):
     id: int
     epoch: int
     value: dict[str, Any]
-    is_rejected: bool
+    approved: bool | None
 
 
 @dataclass(slots=True)
@@ -42,6 +42,7 @@ class Draft:
     value: dict[str, Any]
     simulated: bool
     surplus: bool
+    approved: bool
 
     def over(self, earlier: dict[str, Any], side_columns: set[str]) -> dict[str, Any]:
         """Its value in place of an earlier one, keeping the questions that its file has no column for."""
@@ -59,10 +60,8 @@ class AnswerStager:
         self.finder = ItemFinder(staging.study_id, staging.task)
         self.cleaned: dict[str, dict[str, Any]] = {}
         self.rejected: list[tuple[int, str, dict[str, Any]]] = []
-        self.undecided: set[Pair] = set()
-        """New answers whose rows all await review."""
-        self.upheld: set[int] = set()
-        """Earlier answers that have come again, in a row that does not await review."""
+        self.respelt: dict[Pair, str] = {}
+        """The answers whose row had another spelling of the name than this import's first."""
 
     def add(self, rows: Sequence[Row]) -> None:
         if rows and self.staging.run.study.state == Study.State.CLOSED:
@@ -79,36 +78,49 @@ class AnswerStager:
         new: dict[Pair, Draft] = {}
         restaged: dict[int, dict[str, Any]] = {}
         for pair, draft in zip(pairs, drafts, strict=True):
-            if UNDECIDED not in draft.row.cells:
-                self.undecided.discard(pair)
-            elif pair not in new and pair not in stored:
-                self.undecided.add(pair)
-            if draft.simulated and not met[draft.row.cells["annotator"]].simulated:
+            name = draft.row.cells["annotator"]
+            if draft.simulated and not met[name].simulated:
                 self.staging.refuse(draft.row, "this answer is simulated, but its annotator's others are not")
             elif pair in new:
-                self._count_repeat(draft, pair[1])
+                self._count_repeat(draft, pair)
                 draft.value = draft.over(new[pair].value, self.side_columns)
+                draft.approved |= new[pair].approved and draft.value == new[pair].value
                 new[pair] = draft
             elif pair not in stored:
                 new[pair] = draft
-            elif stored[pair].epoch == self.staging.epoch:
-                answer_id, _, value, _ = stored[pair]
-                self._count_repeat(draft, pair[1])
-                restaged[answer_id] = draft.over(restaged.get(answer_id, value), self.side_columns)
+            elif (answer := stored[pair]).epoch == self.staging.epoch:
+                self._count_repeat(draft, pair)
+                before = restaged.get(answer.id, answer.value)
+                restaged[answer.id] = draft.over(before, self.side_columns)
+                self._note_verdict(draft, answer, is_changed=restaged[answer.id] != before)
             else:
-                self._meet_earlier_answer(draft, pair[1], stored[pair])
+                self._meet_earlier_answer(draft, pair, answer)
+            if name != self.roster.first_spellings[pair[1]]:
+                self.respelt[pair] = name
         self.staging.counts["answers"] += len(new)
         self._write(new, restaged)
 
-    def _count_repeat(self, draft: Draft, annotator_id: int) -> None:
+    def _count_repeat(self, draft: Draft, pair: Pair) -> None:
         self.staging.counts["repeats"] += 1
-        first, *others = self.roster.spellings[annotator_id]
-        if respelt := [name for name in others if name.casefold() == first.casefold()]:
+        self._refuse_if_respelt(draft, self.respelt.get(pair, self.roster.first_spellings[pair[1]]))
+
+    def _refuse_if_respelt(self, draft: Draft, before: str) -> None:
+        name = draft.row.cells["annotator"]
+        if name != before and name.casefold() == before.casefold():
             self.staging.refuse(
                 draft.row,
-                f"“{first}” and “{respelt[0]}” differ only in letter case, and this item has two answers "
+                f"“{before}” and “{name}” differ only in letter case, and this item has two answers "
                 "from them; spell the names alike if they are one person, or rename one if they are two",
             )
+
+    def _note_verdict(self, draft: Draft, stored: Stored, *, is_changed: bool) -> None:
+        """A verdict was about the value that it came with."""
+        verdicts = self.staging.verdicts
+        before = verdicts.get(stored.id, stored.approved)
+        verdict = True if draft.approved else None if is_changed else before
+        if verdict is not before:
+            verdicts[stored.id] = verdict
+            self.staging.counts["accepted_again"] += before is False
 
     def _note_rejected(self, rows: Sequence[Row]) -> None:
         self.staging.counts["rejected"] += len(rows)
@@ -121,20 +133,21 @@ class AnswerStager:
                     self.rejected.append((item[0], row.cells["annotator"], value))
 
     def finish(self) -> None:
-        """Pass on to the stored answers what the rows said of their review, in whatever order those came."""
+        """Set aside the stored answers that were rejected, in whatever order the rows came."""
+        verdicts = self.staging.verdicts
         for start in range(0, len(self.rejected), BATCH):
             rejected = {
                 (item_id, person.id): value
                 for item_id, name, value in self.rejected[start : start + BATCH]
                 if value and (person := self.roster.find(name))
             }
-            for pair, (answer_id, epoch, value, is_rejected) in self._find_answers(list(rejected)).items():
-                is_open = pair in self.undecided if epoch == self.staging.epoch else epoch > 0
-                # With another value, it came from another of their assignments.
+            for pair, answer in self._find_answers(list(rejected)).items():
+                # One with another value, or that was approved, came from another of their assignments.
+                value = self.staging.changed_answers.get(answer.id, answer.value)
                 is_same = all(value.get(name) == given for name, given in rejected[pair].items())
-                if is_open and is_same and answer_id not in self.upheld and not is_rejected:
-                    self.staging.verdicts[answer_id] = False
-                    self.staging.earlier_to_recount.add(pair[0])
+                if answer.epoch and is_same and verdicts.get(answer.id, answer.approved) is None:
+                    verdicts[answer.id] = False
+                    self.staging.counts["rejected_known"] += 1
 
     def _read_all(self, rows: Sequence[Row]) -> list[Draft]:
         items = self.staging.find_items({row.cells["item"] for row in rows}, "id, epoch, status, fields")
@@ -143,7 +156,8 @@ class AnswerStager:
             try:
                 item_id, fields = self._item_of(row, items)
                 if value := self._clean(row.cells, fields):
-                    drafts.append(Draft(row, item_id, value, _flag(row, "simulated"), _flag(row, "surplus")))
+                    flags = _flag(row, "simulated"), _flag(row, "surplus"), APPROVED in row.cells
+                    drafts.append(Draft(row, item_id, value, *flags))
                 else:
                     self.staging.counts["blank"] += 1
             except InputError as error:
@@ -183,27 +197,28 @@ class AnswerStager:
         with connection.cursor() as cursor:
             cursor.execute(
                 f"""WITH wanted (item_id, annotator_id) AS ({values})
-                    SELECT item_id, annotator_id, id, epoch, value, aside
+                    SELECT item_id, annotator_id, id, epoch, value, approved
                     FROM wanted JOIN answer USING (item_id, annotator_id)""",
                 parameters,
             )
             return {
-                row[:2]: Stored(row[2], row[3], msgspec.json.decode(row[4]), row[5] == Answer.Aside.UNPAID)
+                row[:2]: Stored(
+                    row[2], row[3], msgspec.json.decode(row[4]), None if row[5] is None else bool(row[5])
+                )
                 for row in cursor.fetchall()
             }
 
-    def _meet_earlier_answer(self, draft: Draft, annotator_id: int, earlier: Stored) -> None:
+    def _meet_earlier_answer(self, draft: Draft, pair: Pair, earlier: Stored) -> None:
         changed, counts = self.staging.changed_answers, self.staging.counts
-        answer_id, epoch, stored, is_rejected = earlier
+        answer_id, epoch, stored, _ = earlier
         if answer_id in self.earlier_answers_seen:
-            self._count_repeat(draft, annotator_id)
+            self._count_repeat(draft, pair)
             counts["answers_known"] -= answer_id not in changed
         self.earlier_answers_seen.add(answer_id)
-        value = draft.over(changed.pop(answer_id, stored), self.side_columns)
-        if epoch and (UNDECIDED not in draft.row.cells or (is_rejected and value != stored)):
-            self.upheld.add(answer_id)
-            if is_rejected:
-                self.staging.verdicts[answer_id] = True
+        before = changed.pop(answer_id, stored)
+        value = draft.over(before, self.side_columns)
+        if epoch:
+            self._note_verdict(draft, earlier, is_changed=value != before)
         if value == stored:
             counts["answers_known"] += 1
         elif epoch == 0:
@@ -213,12 +228,14 @@ class AnswerStager:
                 f"“{name}” gave another answer in the browser; if this is someone else, rename them",
             )
         else:
+            self._refuse_if_respelt(draft, self.roster.met[draft.row.cells["annotator"]].name)
             changed[answer_id] = value
 
     def _write(self, new: dict[Pair, Draft], restaged: dict[int, dict[str, Any]]) -> None:
         study_id, epoch, now = self.staging.study_id, self.staging.epoch, time_sql(timezone.now())
         rows = [
-            (study_id, epoch, *pair, json_sql(draft.value), draft.surplus, now) for pair, draft in new.items()
+            (study_id, epoch, *pair, json_sql(draft.value), draft.surplus, draft.approved or None, now)
+            for pair, draft in new.items()
         ]
         with self.staging.run.writing() as queue:
             # Read under the lock, since someone may be excluded while the import runs.
@@ -227,7 +244,7 @@ class AnswerStager:
             asides = [Answer.Aside.EXCLUDED.value if who in excluded else "" for _, who in new]
             insert_new(
                 Answer,
-                "study_id, epoch, item_id, annotator_id, value, surplus, created, aside",
+                "study_id, epoch, item_id, annotator_id, value, surplus, approved, created, aside",
                 [(*row, aside) for row, aside in zip(rows, asides, strict=True)],
             )
             queue.cursor.executemany(

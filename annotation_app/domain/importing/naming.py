@@ -12,6 +12,7 @@ from annotation_app.models import Annotator
 class Person(NamedTuple):
     id: int
     simulated: bool
+    name: str
 
 
 class Roster:
@@ -21,13 +22,13 @@ class Roster:
         self.staging = staging
         self.annotators = Annotator.objects.filter(study_id=staging.study_id)
         self.met: dict[str, Person] = {}
-        self.spellings: dict[int, list[str]] = {}
-        """How this import has named each annotator."""
+        self.first_spellings: dict[int, str] = {}
+        """How this import first named each annotator."""
 
     @cached_property
     def _known(self) -> dict[str, Person]:
         rows = self.annotators.values_list("id", "simulated", "name", "pseudonym")
-        return {spelling: Person(*row[:2]) for row in rows for spelling in row[2:]}
+        return {spelling: Person(*row[:3]) for row in rows for spelling in row[2:]}
 
     @cached_property
     def _folded(self) -> dict[str, str]:
@@ -51,7 +52,7 @@ class Roster:
             person = self.find(name)
             assert person
             self.met[name] = person
-            self.spellings.setdefault(person.id, []).append(name)
+            self.first_spellings.setdefault(person.id, name)
             self.staging.counts["respelt"] += name not in self._known and name.casefold() in self._folded
 
     def _add(self, simulated_by_name: Mapping[str, bool]) -> None:
@@ -66,5 +67,5 @@ class Roster:
         added = self.annotators.filter(pseudonym__in=aliases)
         for annotator_id, simulated, alias in added.values_list("id", "simulated", "pseudonym"):
             name = aliases[alias]
-            self._known[name] = self._known[alias] = Person(annotator_id, simulated)
+            self._known[name] = self._known[alias] = Person(annotator_id, simulated, name)
             self._folded[name.casefold()] = name

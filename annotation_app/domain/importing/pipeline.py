@@ -31,6 +31,7 @@ PHRASES = {
     "practice": "{n} practice item{s} added",
     "test": "{n} test item{s} added",
     "check": "{n} check{s} added",
+    "renumbered": "{n} file{s} given new sentence ids, since other sentences had theirs",
     "images": "{n} image{s} added",
     "items_updated": "{n} item{s} given new values in other columns",
     "items_known": "{n} item{s} already there",
@@ -131,8 +132,6 @@ def _publish(staging: Staging) -> None:
         elif earlier:
             queue.recount(earlier)
     staging.counts["answers_changed"] = len(staging.changed_answers)
-    staging.counts["accepted_again"] = sum(staging.verdicts.values())
-    staging.counts["rejected_known"] = len(staging.verdicts) - staging.counts["accepted_again"]
 
 
 def _discard(staging: Staging) -> None:

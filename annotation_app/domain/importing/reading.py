@@ -171,12 +171,12 @@ def _with_text(task: Task, row: Row) -> Row:
 
 def _looks_like_table(file: TextFile, headings: Sequence[str]) -> bool:
     """Spreadsheets save tables as .txt too. One with tabs is a table whatever its columns are called."""
+    if is_json(file):
+        return True
     lines = [line.strip() for line in islice(file.lines(), SEARCHED_ROWS) if line.strip()]
     names = rf"""[ "]*((input\.)?({"|".join(map(re.escape, headings))}))[ "]*"""
     header = re.compile(rf"(^|[,;|\t]){names}($|\t|[,;|]\S)", re.IGNORECASE)
     spaced = re.compile(rf"([\w.]*\w[,;] )*{names}([,;] [\w.]*\w)+", re.IGNORECASE)
-    return (
-        2 * sum("\t" in line for line in lines) > len(lines)
-        or any(header.search(line) or spaced.fullmatch(line) for line in lines)
-        or is_json(file)
+    return 2 * sum("\t" in line for line in lines) > len(lines) or any(
+        header.search(line) or spaced.fullmatch(line) for line in lines
     )

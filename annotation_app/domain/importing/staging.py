@@ -31,8 +31,8 @@ class Staging:
     # Changes to rows that are already visible wait for the transaction that publishes the import.
     changed_items: dict[int, dict[str, Any]] = field(default_factory=dict)
     changed_answers: dict[int, dict[str, Any]] = field(default_factory=dict)
-    verdicts: dict[int, bool] = field(default_factory=dict)
-    """Answers that a marketplace has since rejected (False), or accepted after all."""
+    verdicts: dict[int, bool | None] = field(default_factory=dict)
+    """The new `Answer.approved` of those whose review has changed."""
     new_to_recount: set[int] = field(default_factory=set)
     earlier_to_recount: set[int] = field(default_factory=set)
 

@@ -55,6 +55,7 @@ def _make(run: Run, options: Options) -> Release:
             "options": msgspec.to_builtins(options),
             **taken.facts,
             "grouped_by": options.grouping(taken.study),
+            "documents_parted": options.parts_documents(taken.study),
             "splits_from": last and last.number,
             "omitted": [],
         }

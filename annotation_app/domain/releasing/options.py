@@ -31,8 +31,19 @@ class Options(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         if self.group_by:
             return self.group_by
         column = splits.document_column(study.item_columns)
-        was_used = study.releases.filter(withdrawn=None, summary__grouped_by=column).exists()
-        return column if column == "text" or was_used or _has_several(study, column) else "text"
+        if column == "text":
+            return column
+        # Another grouping than the last release's would move its test items into train.
+        last = (
+            study.releases.filter(withdrawn=None).order_by("number").values_list("summary", flat=True).last()
+        )
+        if last and (last.get("documents_parted") or last["grouped_by"] == column):
+            return str(last["grouped_by"])
+        return column if _has_several(study, column) else "text"
+
+    def parts_documents(self, study: Study) -> bool:
+        """Whether the default goes by text although the items name their document."""
+        return not self.group_by and self.grouping(study) != splits.document_column(study.item_columns)
 
 
 def _has_several(study: Study, column: str) -> bool:
