@@ -7,9 +7,7 @@ Needs the `test` extra and the reference data, in SLUICE_REFERENCE_DIR or beside
 
 import csv
 import gzip
-import sqlite3
 import time
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import correlation, mean
@@ -17,6 +15,7 @@ from typing import Any
 
 from benchmarks.private_site import private_site
 from proxy_tasks.genericity.uds import LAYOUTS
+from tests.faults import query
 from tests.live import Site
 from tests.needs import reference
 from tests.services import wait_until
@@ -54,8 +53,7 @@ def run_corpus(site: Site, unit: str) -> Outcome:
     began = time.monotonic()
     site.run("import_corpus", slug, release(unit, "long"), *treebank)
     # Any command that needs the scores would compute them itself, so the database is watched instead.
-    with closing(sqlite3.connect(site.home / "sluice.sqlite3", timeout=30)) as database:
-        wait_until(lambda: database.execute(SCORED, [slug]).fetchall(), "the worker's scores", 300)
+    wait_until(lambda: query(site, SCORED, slug), "the worker's scores", 300)
     gold = site.export(slug, "gold")
     return Outcome(slug, gold, time.monotonic() - began, correlations_of(unit, gold))
 

@@ -15,6 +15,7 @@ from annotation_app.models import Assignment, Batch, Bonus, LedgerEntry, Listing
 from proxy_tasks.errors import InputError
 from tests.app.builders import Person, rows
 from tests.app.bundles import lines, release
+from tests.conftest import ON_POSTGRES
 
 WORKER = "A1ERASEME"
 
@@ -153,7 +154,7 @@ def test_inviting_an_erased_name_again_does_not_reveal_its_former_pseudonym(file
     assert Person(study, "Reader").row.pseudonym != former
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's files are its own")
+@pytest.mark.skipif(ON_POSTGRES, reason="PostgreSQL's files are its own")
 def test_the_database_files_no_longer_hold_the_name(files):
     Person(files.study(), "Someone Erased").finish()
 
