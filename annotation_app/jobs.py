@@ -15,7 +15,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 
 from annotation_app import logs, pulses, resting, storage
 from annotation_app.broker import app, purge_delivered
-from annotation_app.giving_way import giving_way
+from annotation_app.giving_way import giving_way, lower_priority
 
 django.setup()
 # Its advice, an option of Celery's, does not apply to `sluice serve`. Messages are JSON, never pickles.
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 SECONDS_BETWEEN_CLEARINGS = 3600
 _next_clearing = 0.0
 # Large studies refresh here, one at a time, so that they hold up no tick, payment or small study.
-_beside = ThreadPoolExecutor(1)
+_beside = ThreadPoolExecutor(1, initializer=lower_priority)
 
 
 @signals.celeryd_after_setup.connect

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation_app.domain import annotating, ledger, markets, payments, people, slots, standing
+from annotation_app.domain import annotating, markets, payments, people, shared_commits, slots, standing
 from annotation_app.domain.gold import active_items
 from annotation_app.domain.tasks import task_of
 from annotation_app.models import Assignment, Batch, Lease, Listing
@@ -16,8 +16,8 @@ from proxy_tasks.errors import InputError
 ENDED = "This batch has ended. If a marketplace sent you here, please return the assignment."
 
 
-def find_batch(key: str) -> Batch:
-    published = Batch.objects.exclude(state=Batch.State.DRAFT).select_related("study")
+def _find_batch(key: str) -> Batch:
+    published = Batch.objects.exclude(state=Batch.State.DRAFT)
     if batch := key.isascii() and key.isprintable() and published.filter(key=key).first():
         return batch
     raise InputError("There is no batch at this address.")
@@ -25,7 +25,7 @@ def find_batch(key: str) -> Batch:
 
 def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
     """A token for the assignment, the same each time they come, or a preview that reserves nothing."""
-    batch = find_batch(key)
+    batch = _find_batch(key)
     recruiter = markets.recruiter(batch.recruiter)
     arrival = recruiter.arrival(markets.terms(batch), query)
     if arrival is None:
@@ -40,7 +40,8 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
             raise InputError(
                 "The marketplace could not confirm your place. Please try again later."
             ) from None
-    with ledger.locked(batch) as queue:
+
+    def enter(queue: slots.LockedQueue) -> str:
         if assignment := theirs.first():
             if listing and (lapsed := _retaken(theirs)):
                 lapsed.state = Assignment.State.FINISHED if lapsed.finished else Assignment.State.WORKING
@@ -50,8 +51,8 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
         elif listing:
             _limit_unconfirmed(queue, listing)
         else:
-            _check_room(batch)
-        annotator = people.admit(batch.study, f"{batch.recruiter}:{arrival.worker}")
+            _check_room(queue, batch)
+        annotator = people.admit(queue, f"{batch.recruiter}:{arrival.worker}")
         assignment = assignment or theirs.create(
             batch=batch,
             listing=listing,
@@ -60,7 +61,9 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
             worker=arrival.worker,
             started=timezone.now(),
         )
-    return {"token": people.token(annotator, assignment.id)}
+        return people.token(annotator, assignment.id)
+
+    return {"token": shared_commits.run_locked(batch.study_id, enter)}
 
 
 def _retaken(theirs: QuerySet[Assignment]) -> Assignment | None:
@@ -91,12 +94,17 @@ def _limit_unconfirmed(queue: slots.LockedQueue, listing: Listing) -> None:
     queue.release(Lease.objects.filter(id=idle.last_lease or 0))
 
 
-def _check_room(batch: Batch) -> None:
-    if batch.state == Batch.State.PAUSED:
+def _check_room(queue: slots.LockedQueue, batch: Batch) -> None:
+    state, places, taken = queue.run(
+        """SELECT state, most_arrivals, (SELECT count(*) FROM assignment WHERE batch_id = batch.id)
+           FROM batch WHERE id = %s""",
+        batch.id,
+    ).fetchone()
+    if state == Batch.State.PAUSED:
         raise InputError("This batch is paused. Please try again later.")
-    if batch.state != Batch.State.OPEN:
+    if state != Batch.State.OPEN:
         raise InputError(ENDED)
-    if Assignment.objects.filter(batch=batch).count() >= (batch.most_arrivals or 0):
+    if taken >= (places or 0):
         raise InputError("All the places in this batch have been taken. Thank you for your interest.")
 
 

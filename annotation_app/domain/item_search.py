@@ -113,7 +113,8 @@ class _Matcher:
 
     def _with_words(self, items: QuerySet[Item], words: str) -> Ids:
         named = np.fromiter(items.filter(key=words).values_list("id", flat=True), np.int64)
-        return np.union1d(self._first(items.filter(_in_text(words))), named)
+        having = Item.objects.filter(_in_text(words)) & items  # SQLite tests in this order, and few match.
+        return np.union1d(self._first(having), named)
 
     def _shown(self, show: str) -> Ids:
         ranking = self.ranking

@@ -127,8 +127,9 @@ def _require_personal_link(annotator: Annotator) -> None:
         )
 
 
-def admit(study: Study, name: str) -> Annotator:
-    """Someone who came from a marketplace, known from before or new. The caller holds the study's queue."""
+def admit(queue: slots.LockedQueue, name: str) -> Annotator:
+    """Someone who came from a marketplace, known from before or new."""
+    study = Study.objects.only("retired_pseudonyms").get(id=queue.study_id)
     alias = pseudonym(study, name)
     annotator = study.annotator_set.filter(pseudonym=alias).first() or Annotator(
         study=study, name=name, pseudonym=alias

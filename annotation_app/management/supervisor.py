@@ -17,6 +17,7 @@ from typing import IO, NoReturn, Self
 from django.conf import settings
 
 from annotation_app import home, resting
+from annotation_app.giving_way import lower_priority
 from annotation_app.pulses import BEAT, LONG, QUICK
 from annotation_app.sandbox import address as sandbox_address
 from proxy_tasks.errors import InputError
@@ -24,8 +25,6 @@ from proxy_tasks.errors import InputError
 log = logging.getLogger(__name__)
 
 SECONDS_TO_START, SECONDS_TO_STOP = 120, 2
-# Long jobs give way to annotators. Much more than this starves them on a busy machine.
-LONG_JOB_NICENESS = 5
 SECONDS_BEFORE_REST = 120
 PARTS = ("web", QUICK, LONG, BEAT)
 SANDBOX_SETTING = "SLUICE_SANDBOX_URL"
@@ -57,7 +56,7 @@ def _environment(host: str) -> dict[str, str]:
 def become(part: str, host: str, port: int) -> NoReturn:
     """Run one part in place of this process, for something else to supervise."""
     if part == LONG:
-        os.nice(LONG_JOB_NICENESS)
+        lower_priority()
     os.execve(sys.executable, [sys.executable, "-P", "-m", *commands(host, port)[part]], _environment(host))
 
 
@@ -142,7 +141,7 @@ class Supervisor(ExitStack):
         self.children[name] = child
         if name == LONG:
             with suppress(ProcessLookupError):
-                os.setpriority(os.PRIO_PROCESS, child.pid, max(LONG_JOB_NICENESS, os.nice(0)))
+                lower_priority(child.pid)
         return child
 
     def _stop_children(self) -> None:

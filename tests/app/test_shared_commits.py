@@ -1,10 +1,11 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.db import connection, transaction
 
-from annotation_app.domain import shared_commits, slots
+from annotation_app.domain import arrivals, batches, shared_commits, slots
 from annotation_app.models import Queue
 from proxy_tasks.errors import InputError
 from tests.services import wait_until
@@ -24,23 +25,29 @@ def crash(queue):
     raise ZeroDivisionError
 
 
-def run_in_line(study, *works):
-    """Queue the works behind a request that holds the lock, then let them go."""
+def call_in_line(study, calls):
+    """Queue the calls, in order, behind a request that holds the lock, then let them go."""
     holding, release = threading.Event(), threading.Event()
 
-    def request(work):
+    def request(call, *arguments):
         try:
-            return shared_commits.run_locked(study.id, work)
+            return call(*arguments)
         finally:
             connection.close()
 
-    with ThreadPoolExecutor(len(works) + 1) as pool:
-        pool.submit(request, lambda queue: (holding.set(), release.wait(30)))
+    with ThreadPoolExecutor(len(calls) + 1) as pool:
+        pool.submit(request, shared_commits.run_locked, study.id, lambda _: (holding.set(), release.wait(30)))
         holding.wait(30)
-        futures = [pool.submit(request, work) for work in works]
-        wait_until(lambda: len(shared_commits._lines[study.id]) == len(works) + 1, "the line")
+        futures = []
+        for call in calls:
+            futures.append(pool.submit(request, call))
+            wait_until(lambda: len(shared_commits._lines[study.id]) == len(futures) + 1, "the line")
         release.set()
     return futures
+
+
+def run_in_line(study, *works):
+    return call_in_line(study, [partial(shared_commits.run_locked, study.id, work) for work in works])
 
 
 def test_waiting_requests_share_a_transaction_and_a_refusal_stays_with_its_own(files):
@@ -57,6 +64,19 @@ def test_a_request_that_crashes_leaves_no_trace_and_takes_no_other_with_it(files
     with pytest.raises(ZeroDivisionError):
         crashed.result()
     assert (Queue.objects.get().tail, shared_commits._lines) == (2, {})
+
+
+def test_people_who_join_in_one_commit_take_a_place_each_up_to_the_cap(files, settings):
+    study, settings.PUBLIC_URL = files.study(6), "https://sluice.example.org"
+    terms = {"title": "Work", "description": "Easy.", "items": 1, "minutes": 1, "most_arrivals": 2}
+    batch = batches.save_draft(study, "link", batches.Plan(**terms, options={"id_parameter": "id"}))
+    batches.publish(None, batch)
+    joins = [partial(arrivals.join, batch.key, {"id": name}) for name in ("p1", "p1", "p2", "p3")]
+    first, again, second, late = call_in_line(study, joins)
+    assert first.result() == again.result() != second.result()
+    with pytest.raises(InputError, match="places"):
+        late.result()
+    assert sorted(study.annotator_set.values_list("name", flat=True)) == ["link:p1", "link:p2"]
 
 
 def test_what_follows_a_commit_holds_up_no_other_writer(files):
