@@ -44,6 +44,10 @@ def unpaid(batch: Batch) -> QuerySet[Assignment]:
     return batch.assignments.filter(UNCOMPENSATED, state=State.LAPSED, answered__gt=0)
 
 
+def is_compensated(assignment: Assignment) -> bool:
+    return Assignment.objects.filter(~UNCOMPENSATED, id=assignment.id).exists()
+
+
 def stranded(batch: Batch) -> QuerySet[Assignment]:
     """Work that was finished here, and that the marketplace will not pay for."""
     return unpaid(batch).filter(Q(finished__isnull=False) | Q(answered__gte=batch.items), dismissed=False)
@@ -70,6 +74,8 @@ def approve(by: User | None, assignment: Assignment) -> None:
         overrides = assignment.state == State.REJECTED and _market(batch).overrides_rejections
         if assignment.state != State.SUBMITTED and not overrides:
             raise InputError(f"This assignment is {assignment.state}, so it cannot be approved.")
+        if is_compensated(assignment):
+            raise InputError("Its reward went out as a bonus, so approving it would pay for this work twice.")
         listing = Listing.objects.get(assignments=assignment)
         owed = listing.assignments.filter(
             Q(id=assignment.id) | Q(state=State.SUBMITTED) | Q(verdict=Assignment.Verdict.APPROVE)
@@ -192,6 +198,8 @@ def resolve(by: User | None, bonus: Bonus, ruling: str) -> None:
         if bonus.state not in DOUBTFUL:
             raise InputError(f"This bonus is {bonus.state} already.")
         if ruling == "resend":
+            if bonus.in_place_of and bonus.in_place_of.state == State.APPROVED:
+                raise InputError("The work that it stood in for has been approved since. Cancel the bonus.")
             bonus.state, bonus.problem = Bonus.State.WAITING, ""
             bonus.save()
         elif ruling == "paid":

@@ -36,6 +36,7 @@ def assignment(request: SignedIn, study: Study, batch_id: int, assignment_id: in
         "market": markets.recruiter(batch.recruiter) if pays else None,
         "to_review": payments.to_review(batch).filter(id=shown.id).exists(),
         "unpaid": unpaid,
+        "is_compensated": payments.is_compensated(shown),
         "can_compensate": unpaid and payments.carrier_for(shown),
         "bonuses": (shown.bonuses.filter(in_place_of=None) | shown.compensations.all()).order_by("id"),
         "request_id": request.POST.get("request_id") or secrets.token_hex(8),

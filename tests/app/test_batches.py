@@ -149,6 +149,42 @@ def test_finished_work_that_timed_out_stays_visibly_unpaid_until_a_lead_pays_it(
     assert {"1", "2", "3"} <= {row["item"] for row in rows(study, "answers")}
 
 
+def compensated_and_then_submitted(files, world):
+    world.publish(files.study(6, redundancy=1))
+    worker = world.work(1, submit=False)
+    world.settle(2, HOUR)
+    payments.compensate(None, world.assignment(1))
+    world.settle(3, 600)
+    submission = world.service.service.submissions[worker.query["SESSION_ID"]]
+    submission.status = "ACTIVE"  # Let back in, which the stand-in has no call for.
+    world.service.submit(worker.query)
+    world.settle(2, 600)
+    assert world.assignment(1).state == "submitted"
+    return submission
+
+
+@on_prolific
+def test_work_that_was_paid_as_a_bonus_is_not_approved_as_well(files, world, signed_in):
+    compensated_and_then_submitted(files, world)
+    late = world.assignment(1)
+    with pytest.raises(InputError, match="twice"):
+        payments.approve(None, late)
+    page = signed_in("admin", True).get(f"{world.batch.get_absolute_url()}assignments/{late.id}/").text
+    assert "will not approve it too" in page and 'value="approve"' not in page
+    world.settle(2, 600)
+    assert (len(world.service.bonuses()), world.service.rewards()) == (1, [])
+
+
+@on_prolific
+def test_a_doubtful_bonus_is_not_sent_again_for_work_that_has_been_approved_since(files, world):
+    submission = compensated_and_then_submitted(files, world)
+    submission.status = "APPROVED"
+    world.settle(2, 600)
+    Bonus.objects.update(state="unknown")
+    with pytest.raises(InputError, match="approved since"):
+        payments.resolve(None, Bonus.objects.get(), "resend")
+
+
 @on_mturk
 def test_a_worker_who_takes_their_lapsed_hit_again_can_submit_it(files, world):
     study = files.study(3, redundancy=1)
