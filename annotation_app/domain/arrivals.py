@@ -52,16 +52,16 @@ def join(key: str, query: Mapping[str, str]) -> dict[str, Any]:
             _limit_unconfirmed(queue, listing)
         else:
             _check_room(queue, batch)
-        annotator = people.admit(queue, f"{batch.recruiter}:{arrival.worker}")
+        credential = people.admit(queue, f"{batch.recruiter}:{arrival.worker}")
         assignment = assignment or theirs.create(
             batch=batch,
             listing=listing,
-            annotator=annotator,
+            annotator_id=credential.annotator_id,
             external_id=arrival.assignment,
             worker=arrival.worker,
             started=timezone.now(),
         )
-        return people.token(annotator, assignment.id)
+        return people.signed(credential._replace(assignment_id=assignment.id))
 
     return {"token": shared_commits.run_locked(batch.study_id, enter)}
 

@@ -27,7 +27,7 @@ def note_database_failure(error: Exception) -> None:
 
 
 def check() -> dict[str, str]:
-    """The `status` is down if answers cannot be stored, and degraded if anything else is wrong."""
+    """The `status` is down if answers certainly cannot be stored, and degraded if anything else is wrong."""
     parts = {"database": _database(), "disk": _disk(), **_background()}
     is_down = parts["database"] == "unreachable" or (parts["disk"] == "full" and not settings.DATABASE_URL)
     status = "down" if is_down else OK if set(parts.values()) == {OK} else "degraded"

@@ -7,6 +7,7 @@ from hashlib import sha256
 from itertools import count, islice
 from typing import NamedTuple
 
+import msgspec
 from django.core import signing
 from django.urls import reverse
 from django.utils import timezone
@@ -37,9 +38,12 @@ class Credential(NamedTuple):
     assignment_id: int | None = None
 
 
-def token(annotator: Annotator, assignment_id: int | None = None) -> str:
-    parts = annotator.study_id, annotator.id, annotator.nonce, *filter(None, [assignment_id])
-    return _signer.sign(".".join(map(str, parts)))
+def token(annotator: Annotator) -> str:
+    return signed(Credential(annotator.study_id, annotator.id, annotator.nonce))
+
+
+def signed(credential: Credential) -> str:
+    return _signer.sign(".".join(str(part) for part in credential if part is not None))
 
 
 def link(annotator: Annotator) -> str:
@@ -127,16 +131,17 @@ def _require_personal_link(annotator: Annotator) -> None:
         )
 
 
-def admit(queue: slots.LockedQueue, name: str) -> Annotator:
-    """Someone who came from a marketplace, known from before or new."""
-    study = Study.objects.only("retired_pseudonyms").get(id=queue.study_id)
-    alias = pseudonym(study, name)
-    annotator = study.annotator_set.filter(pseudonym=alias).first() or Annotator(
-        study=study, name=name, pseudonym=alias
-    )
-    annotator.epoch, annotator.nonce = 0, annotator.nonce or _nonce()
-    annotator.save()
-    return annotator
+def admit(queue: slots.LockedQueue, name: str) -> Credential:
+    """Someone from a marketplace, known from before or new. A crowd waits for this, so it is plain SQL."""
+    study_id, nonce = queue.study_id, _nonce()
+    (retired,) = queue.run("SELECT retired_pseudonyms FROM study WHERE id = %s", study_id).fetchone()
+    alias = pseudonym(Study(id=study_id, retired_pseudonyms=msgspec.json.decode(retired)), name)
+    sql = """UPDATE annotator SET epoch = 0, nonce = coalesce(nullif(nonce, ''), %s)
+             WHERE study_id = %s AND pseudonym = %s RETURNING id, nonce"""
+    if known := queue.run(sql, nonce, study_id, alias).fetchone():
+        return Credential(study_id, *known)
+    new = Annotator.objects.create(study_id=study_id, name=name, pseudonym=alias, epoch=0, nonce=nonce)
+    return Credential(study_id, new.id, nonce)
 
 
 def _nonce() -> str:
