@@ -45,8 +45,9 @@ def measure(site: Site) -> None:
         def is_training(count: int) -> bool:
             return bool(count % 10) or lead.get(job).json()["state"] in ("waiting", "running")
 
+        began = time.monotonic()
         print_waits("While training", site.annotator(invitation), is_training)
-        print("The training is", lead.get(job).json()["state"])
+        print(f"The training is {lead.get(job).json()['state']}, after {time.monotonic() - began:.0f} s")
 
 
 if __name__ == "__main__":

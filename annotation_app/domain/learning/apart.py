@@ -14,6 +14,7 @@ from typing import Any
 
 from django.conf import settings
 
+from annotation_app import resting
 from annotation_app.domain import background
 from annotation_app.models import Job
 
@@ -63,14 +64,16 @@ def _is_in_worker() -> bool:
 
 def _spawn(job: Job) -> None:
     """It has the worker's low priority. A lower one would starve its heartbeat on a busy machine."""
-    threads = str(max((os.cpu_count() or 1) - 1, 1))  # One core is left to annotators.
+    cores = os.cpu_count() or 1
+    threads = str(cores - 1 if cores > 2 else cores)  # Leaving one of two to annotators would halve the pace.
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", PROCESS, str(job.id), str(job.attempt)],
         env=os.environ | {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
     )
-    threading.Thread(target=process.wait, daemon=True).start()
+    # A worker that went to rest would take the process with it.
+    threading.Thread(target=resting.at_work()(process.wait), daemon=True).start()
     if process.stdout:
         with process.stdout as started:
             started.read()  # The worker keeps up the heartbeat until then.
