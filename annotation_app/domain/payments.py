@@ -15,7 +15,8 @@ State = Assignment.State
 MAY_NOT_SPEND = "You may not spend money. An admin can allow it, on the Accounts page."
 MOST_BONUS, LONGEST_REASON = 500_00, 450
 DOUBTFUL = Bonus.State.UNKNOWN, Bonus.State.REFUSED
-UNCOMPENSATED = ~Exists(Bonus.objects.filter(in_place_of=OuterRef("id")).exclude(state=Bonus.State.CANCELLED))
+COMPENSATED = Exists(Bonus.objects.filter(in_place_of=OuterRef("id")).exclude(state=Bonus.State.CANCELLED))
+UNCOMPENSATED = ~COMPENSATED
 EARNED = Q(UNCOMPENSATED, state=State.SUBMITTED, finished__isnull=False, doubt="")
 """Work that was finished here, has been submitted, and has not been paid in another way."""
 
@@ -45,7 +46,7 @@ def unpaid(batch: Batch) -> QuerySet[Assignment]:
 
 
 def is_compensated(assignment: Assignment) -> bool:
-    return Assignment.objects.filter(~UNCOMPENSATED, id=assignment.id).exists()
+    return Assignment.objects.filter(COMPENSATED, id=assignment.id).exists()
 
 
 def stranded(batch: Batch) -> QuerySet[Assignment]:

@@ -65,6 +65,7 @@ def show(request: SignedIn, study: Study, batch_id: int) -> HttpResponse:
     assignments = batch.assignments.select_related("annotator").order_by("-id")
     states = dict(batch.assignments.values_list("state").annotate(Count("id")))
     listing = batch.listings.exclude(external_id="").order_by("ended", "id").first()
+    to_review = payments.to_review(batch)
     context |= {
         "states": [(state, states[state]) for state in Assignment.State.values if state in states],
         "arrivals": sum(states.values()),
@@ -75,8 +76,8 @@ def show(request: SignedIn, study: Study, batch_id: int) -> HttpResponse:
         "listing_url": listing and context["recruiter"].listing_url(listing.external_id),
         "available": ledger.available(batch),
         "hourly": wages.hourly(wages.earnings(batch.assignments.all())),
-        "to_review": payments.to_review(batch).order_by("id")[:MOST_SHOWN],
-        "can_approve_all": payments.to_review(batch).filter(payments.EARNED).count(),
+        "to_review": to_review.annotate(is_compensated=payments.COMPENSATED).order_by("id")[:MOST_SHOWN],
+        "can_approve_all": to_review.filter(payments.EARNED).count(),
         "stranded": payments.stranded(batch).order_by("id")[:MOST_SHOWN],
         "doubtful": batch.bonuses.filter(state__in=payments.DOUBTFUL).select_related("assignment")[
             :MOST_SHOWN

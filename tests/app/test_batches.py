@@ -169,7 +169,9 @@ def test_work_that_was_paid_as_a_bonus_is_not_approved_as_well(files, world, sig
     late = world.assignment(1)
     with pytest.raises(InputError, match="twice"):
         payments.approve(None, late)
-    page = signed_in("admin", True).get(f"{world.batch.get_absolute_url()}assignments/{late.id}/").text
+    lead, address = signed_in("admin", True), world.batch.get_absolute_url()
+    assert "you have paid as a bonus" in lead.get(address).text
+    page = lead.get(f"{address}assignments/{late.id}/").text
     assert "will not approve it too" in page and 'value="approve"' not in page
     world.settle(2, 600)
     assert (len(world.service.bonuses()), world.service.rewards()) == (1, [])

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from annotation_app.domain import arrivals, batches, shared_commits, slots
 from annotation_app.models import Queue
 from proxy_tasks.errors import InputError
+from tests.app.marketplaces import PLAN
 from tests.services import wait_until
 
 
@@ -68,8 +69,8 @@ def test_a_request_that_crashes_leaves_no_trace_and_takes_no_other_with_it(files
 
 def test_people_who_join_in_one_commit_take_a_place_each_up_to_the_cap(files, settings):
     study, settings.PUBLIC_URL = files.study(6), "https://sluice.example.org"
-    terms = {"title": "Work", "description": "Easy.", "items": 1, "minutes": 1, "most_arrivals": 2}
-    batch = batches.save_draft(study, "link", batches.Plan(**terms, options={"id_parameter": "id"}))
+    plan = batches.Plan(**PLAN, most_arrivals=2, options={"id_parameter": "id"})
+    batch = batches.save_draft(study, "link", plan)
     batches.publish(None, batch)
     joins = [partial(arrivals.join, batch.key, {"id": name}) for name in ("p1", "p1", "p2", "p3")]
     first, again, second, late = call_in_line(study, joins)
